@@ -1,0 +1,1 @@
+"""The labels, and the classifiers at run time."""

@@ -1,0 +1,11 @@
+"""Where the shipped weights, migrations and default config are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries them inside the package; a checkout keeps them beside it.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+MODELS = _ROOT / "models"
+MIGRATIONS = _ROOT / "migrations"
+DEFAULT_CONFIG = _ROOT / "config.toml"

@@ -1,0 +1,1 @@
+"""Cleaning text for display, and normalising it for matching and for the models."""

@@ -1,0 +1,62 @@
+"""Spelling-blind forms of Arabic text, shared by matching, search, training and serving."""
+
+import re
+import unicodedata
+
+_MARKS = "\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640"
+_INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_UNSPOKEN = re.compile(f"[{_MARKS}{_INVISIBLE}]")
+
+_ONE_SPELLING = {
+    **dict.fromkeys("أإآٱ", "ا"),
+    **dict.fromkeys("ىئیے", "ي"),
+    **dict.fromkeys("ةھۀ", "ه"),
+    "ؤ": "و",
+    "ک": "ك",
+    "؟": "?",
+    "٪": "%",
+    **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
+}
+# A few substitutions are several times quicker than str.translate on non-ASCII text.
+_VARIANT = re.compile(f"[{''.join(_ONE_SPELLING)}]")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_TOKEN = re.compile(r"\d+|[^\W\d_]+|[?!%:]")
+_ARABIC_LETTER = re.compile("[\u0621-\u064a]")
+_LETTER = re.compile(r"[^\W\d_]")
+_PERSIAN_OR_URDU_LETTER = re.compile("[پچژگکیٹڈڑںہھے]")
+
+
+def strip_marks(text: str) -> str:
+    """Drop diacritics, tatweel and invisible characters, and unfold presentation forms."""
+    return _UNSPOKEN.sub("", unicodedata.normalize("NFKC", text))
+
+
+def fold(text: str) -> str:
+    """Give each letter and digit one spelling. Punctuation and spacing stay."""
+    return _VARIANT.sub(lambda match: _ONE_SPELLING[match[0]], strip_marks(text).lower())
+
+
+def words(text: str) -> list[str]:
+    """The folded words and numbers of a text."""
+    return _WORD.findall(fold(text))
+
+
+def normalise(text: str) -> str:
+    """The form in which two spellings of one headline are equal."""
+    return " ".join(words(text))
+
+
+def tokens(text: str) -> list[str]:
+    """What the models read: the words, and the few signs that carry feeling."""
+    return _TOKEN.findall(fold(text))
+
+
+def is_arabic(text: str) -> bool:
+    """Whether a text is Arabic, allowing for Latin names and borrowed letters inside it."""
+    plain = strip_marks(text)
+    arabic = len(_ARABIC_LETTER.findall(plain))
+    if arabic == 0 or arabic < 0.3 * len(_LETTER.findall(plain)):
+        return False
+    # Arabic borrows these letters for a name or two; Persian and Urdu use them throughout.
+    borrowed = len(_PERSIAN_OR_URDU_LETTER.findall(plain))
+    return borrowed < 0.08 * arabic or any(letter in plain for letter in "ةيى")
