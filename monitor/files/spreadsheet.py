@@ -1,0 +1,29 @@
+"""CSV that opens right in Excel and in which outside text cannot become a formula."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+# Text that already begins with the guard gets another, so that reading can take exactly one off.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Stream rows to `out`, which must be UTF-8 and opened with `newline=""`.
+
+    Pass numbers as numbers: only text is guarded. None is an empty cell.
+    """
+    out.write("\ufeff")  # Without it Excel reads UTF-8 in the system's legacy encoding.
+    writer = csv.writer(out)
+    writer.writerow(map(_guard, header))
+    writer.writerows(map(_guard, row) for row in rows)
+
+
+def unguard(cell: str) -> str:
+    """The text that `write_csv` was given for this cell."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

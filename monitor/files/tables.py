@@ -1,0 +1,188 @@
+"""The one reader of tabular files: CSV, TSV, JSON Lines and xlsx, as people really save them."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+
+from monitor.errors import InputError
+from monitor.files import delimited
+from monitor.files.delimited import NumberedLine
+from monitor.files.header import HEADER_SEARCH_LINES, Columns, Layout
+from monitor.text.decode import encoding_of
+
+MAX_LINE_CHARACTERS = 1_000_000
+ENCODING_SAMPLE_BYTES = 4 * 2**20
+QUOTING_SAMPLE_LINES = 5_000
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+BadRowHandler = Callable[[int, str], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    """The line, or the row of the sheet, where it begins."""
+    values: dict[str, str]
+    """Every column asked for, under the caller's name; empty where the file has none."""
+    others: dict[str, str]
+    """The remaining columns, under their own headers."""
+
+
+def read_table(
+    path: Path,
+    columns: Mapping[str, Collection[str]],
+    required: Collection[str],
+    on_bad_row: BadRowHandler | None = None,
+) -> Iterator[Row]:
+    """Stream a file's rows, leaving out blank ones. Cells lose the space around them.
+
+    `columns` maps each name to the header spellings accepted beside the name itself, best first.
+    A row that cannot be split raises InputError, unless `on_bad_row` takes its line and cause.
+    """
+    wanted, refuse = Columns(columns, required), on_bad_row or _stop
+    try:
+        with path.open("rb") as file:
+            magic = file.read(len(_ZIP))
+        if magic == _OLD_EXCEL:
+            raise InputError("it is an old or password-protected workbook; save it as xlsx or CSV")
+        read = _read_workbook if magic == _ZIP else _read_text
+        yield from read(path, wanted, refuse)
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path}: {cause}") from error
+
+
+def _stop(line: int, cause: str) -> None:
+    raise InputError(f"line {line}: {cause}")
+
+
+def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
+    from monitor.files import workbook  # openpyxl takes longer to import than most files to read
+
+    complaints, found = [], False
+    for rows in workbook.sheets(path):
+        top = list(islice(rows, HEADER_SEARCH_LINES))
+        try:
+            index, layout = columns.choose(cells for _, cells in top)
+        except InputError as complaint:
+            complaints.append(complaint)
+            continue
+        found = True
+        # A note beside the table cannot shift a sheet's cells as a stray comma does.
+        below = ((n, cells[: len(layout.header)]) for n, cells in chain(top[index + 1 :], rows))
+        yield from _rows(below, layout, columns, refuse)
+    if not found:
+        raise complaints[0] if complaints else InputError("it has no visible sheet")
+
+
+def _read_text(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
+    lines = _lines(path)
+    top = list(islice(lines, QUOTING_SAMPLE_LINES))
+    first = next((line for _, line in top if line.strip()), "").lstrip()
+    if first.startswith("{"):
+        yield from _read_json(_json_lines(chain(top, lines), refuse), columns, refuse)
+    elif re.match(r"\[\s*(\{|\]|$)", first):
+        yield from _read_json(_json_array(chain(top, lines)), columns, refuse)
+    else:
+        index, layout = columns.choose(
+            delimited.split_header(line, delimiter)
+            for _, line in top[:HEADER_SEARCH_LINES]
+            for delimiter in delimited.DELIMITERS
+        )
+        above, which = divmod(index, len(delimited.DELIMITERS))
+        delimiter, width, top = delimited.DELIMITERS[which], len(layout.header), top[above + 1 :]
+        quoted = delimited.is_quoted(top, delimiter, width)
+        rows = delimited.split_rows(chain(top, lines), delimiter, width, quoted=quoted)
+        yield from _rows(rows, layout, columns, refuse)
+
+
+def _lines(path: Path) -> Iterator[NumberedLine]:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        sample = file.read(ENCODING_SAMPLE_BYTES)
+        if len(sample) == ENCODING_SAMPLE_BYTES:
+            # An even offset beside a line break splits no character of UTF-8 or of UTF-16.
+            sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2]
+        file.seek(0)
+        number = 0
+        with io.TextIOWrapper(file, encoding_of(sample), newline="") as text:
+            try:
+                while line := text.readline(MAX_LINE_CHARACTERS + 1):
+                    number += 1
+                    if len(line) > MAX_LINE_CHARACTERS:
+                        _stop(number, f"it is longer than {MAX_LINE_CHARACTERS:,} characters")
+                    if number == 1 and "\x00" in line:
+                        raise InputError("it is not text in UTF-8, UTF-16 or windows-1256")
+                    yield number, line.replace("\x00", "")
+            except UnicodeError as error:
+                raise InputError(f"its encoding changes after line {number}") from error
+
+
+def _rows(
+    rows: Iterable[tuple[int, list[str]]], layout: Layout, columns: Columns, refuse: BadRowHandler
+) -> Iterator[Row]:
+    header = [cell.strip() for cell in layout.header]
+    width = len(header)
+    for line, raw in rows:
+        cells = [cell.strip(" \t\r\n\xa0\ufeff") for cell in raw] + [""] * (width - len(raw))
+        if any(cells[width:]):
+            refuse(line, f"it has {len(cells)} cells and the header has {width}; check its quotes")
+        elif any(cells) and cells != header:
+            yield _row(line, cells, layout, columns)
+
+
+def _row(line: int, cells: list[str], layout: Layout, columns: Columns) -> Row:
+    values = dict.fromkeys(columns.spellings, "")
+    for name, at in layout.known.items():
+        values[name] = cells[at]
+    return Row(line, values, {name: cells[at] for name, at in layout.others.items()})
+
+
+def _json_lines(
+    lines: Iterable[NumberedLine], refuse: BadRowHandler
+) -> Iterator[tuple[int, object]]:
+    for number, line in lines:
+        if text := line.strip().removeprefix("\ufeff"):
+            try:
+                yield number, json.loads(text)
+            except (ValueError, RecursionError):
+                refuse(number, "it is not one complete JSON object")
+
+
+def _json_array(lines: Iterable[NumberedLine]) -> Iterator[tuple[int, object]]:
+    try:
+        return enumerate(json.loads("".join(line for _, line in lines)), start=1)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}") from error
+
+
+def _read_json(
+    records: Iterable[tuple[int, object]], columns: Columns, refuse: BadRowHandler
+) -> Iterator[Row]:
+    layout_of = lru_cache(maxsize=64)(columns.layout)
+    for line, record in records:
+        if not isinstance(record, dict):
+            refuse(line, "it is not a JSON object")
+        elif record:
+            layout = layout_of(tuple(record))
+            if columns.missing(layout):
+                refuse(line, columns.complaint(layout))
+            else:
+                yield _row(line, [_json_text(value) for value in record.values()], layout, columns)
+
+
+def _json_text(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return _UNSTORABLE.sub("", text).strip()
