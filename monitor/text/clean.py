@@ -6,11 +6,11 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from monitor.text.decode import is_garbled
 from monitor.text.normalise import normalise, words
 from monitor.text.outlets import is_own_name, is_signature
 
 MAX_TITLE_CHARACTERS = 1_000
-"""Longer text is an article pasted into the title, and is refused where it comes in."""
 
 # Only real HTML names: outlets also use <angle brackets> as quotation marks.
 _INLINE = "a|abbr|b|bdi|bdo|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr|o:p"
@@ -23,7 +23,8 @@ _BLOCK_TAG = re.compile(
     rf"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?(?:{_BLOCK})(?:\s[^<>]*)?/?>"
 )
 # With the semicolon only: html.unescape alone would turn "R&copy" into "R©".
-_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_ESCAPED_AGAIN = re.compile("&(?:amp;)+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # The joiners stay inside emoji and Persian words, where they are spelling.
 _INVISIBLE = re.compile(
@@ -71,6 +72,26 @@ _SAUDI_ENDS = frozenset(words("جدة الدمام مكة المكرمة الق�
 _PREPOSITIONS = frozenset(words("في من إلى عن على قرب"))
 
 
+def title_fault(raw: str) -> str | None:
+    """Why a title must not be stored, if there is a reason."""
+    if not raw.strip():
+        return "the title is missing"
+    if len(raw) > MAX_TITLE_CHARACTERS:
+        return f"the title is longer than {MAX_TITLE_CHARACTERS:,} characters"
+    if is_garbled(unescape(raw)):
+        return "the title is garbled: it was saved or sent in the wrong encoding"
+    return None
+
+
+def unescape(text: str) -> str:
+    """Undo one level of character references."""
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
+    if _SURROGATE.search(text):
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return text
+
+
 def plain_text(markup: str) -> str:
     """One line of text from HTML, however many times it was escaped."""
     return _settle(markup, None)
@@ -94,11 +115,10 @@ def _settle(text: str, outlet_names: frozenset[str] | None) -> str:
 
 def _without_markup(text: str) -> str:
     if "&" in text:
-        text = _ENTITY.sub(_character, text)
+        text = _ESCAPED_AGAIN.sub("&", text)
+    text = unescape(text)
     if "<" in text or "]]>" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    if _SURROGATE.search(text):
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     return " ".join(_INVISIBLE.sub("", text).split())
 

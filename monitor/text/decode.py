@@ -14,7 +14,8 @@ _DECLARED_ISO = re.compile(rb"""(?i)\s*<\?xml[^>]{0,60}encoding=["']iso.?8859.6"
 _GARBLED = re.compile(
     "\ufffd"  # a byte that was lost
     r"|\?{3,} \?{3,}"  # saved in an encoding with no Arabic
-    "|(?:[طظ][\xa1-\xaa\xac-\xba\u0192\u02c6\u201a\u201e\u2020\u2021\u2030][^ ]{0,4}){2}"  # UTF-8 as 1256
+    # UTF-8 as windows-1256
+    "|(?:[طظ][\xa1-\xaa\xac-\xba\u0192\u02c6\u201a\u201e\u2020\u2021\u2030][^ ]{0,4}){2}"
     "|(?:[ØÙ][^\x00-\x7f]){2}"  # UTF-8 as Latin-1
     "|[\xc1-\xed]{5}"  # windows-1256 as Latin-1
     "|[\u0621-\u064a][çèéê][\u0621-\u064a]"  # ISO-8859-6 as windows-1256

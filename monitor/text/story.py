@@ -1,0 +1,139 @@
+"""The form in which two headlines about one event are equal.
+
+Word order, negations, prepositions of direction, names and numbers all stay: merging two events
+hides news, while failing to merge two tellings only counts one twice.
+"""
+
+import re
+from functools import lru_cache
+
+from monitor.text.normalise import fold, words
+
+_TOKEN = re.compile(r"(?<![^\s(])-(?=\d)|\d+|[^\W\d_]+|[?%$]")
+_THOUSANDS = re.compile(r"(?<=\d)[,٬](?=\d{3}(?!\d))")
+_CLITICS = re.compile(r"^(?:و(?=ب?ال))?(?:ب|ال)*(?=...)")
+
+_BANNERS = frozenset(words("عاجل هام خاص حصري حصريا رسميا مباشر تحديث الآن breaking"))
+_FILLERS = frozenset(
+    words("""
+    في ب خلال قد لقد أن بأن أنه أنها الذي التي الذين هذا هذه
+    عاجل جدا مروع مروعة هائل هائلة ضخم ضخمة عنيف عنيفة أليم مأساوي
+    """)
+)
+# Written both apart from the next word and joined to it.
+_PREFIXES = frozenset(words("و ل عبد أبو"))
+
+_PHRASES = {
+    fold(phrase): fold(same)
+    for phrase, same in {
+        "الولايات المتحدة الأمريكية": "أمريكا",
+        "الولايات المتحدة الأميركية": "أمريكا",
+        "الولايات المتحدة": "أمريكا",
+        "المملكة العربية السعودية": "السعودية",
+        "بالقرب من": "قرب",
+        "حادث سير": "حادث مروري",
+        "في المئة": "%",
+        "في المائة": "%",
+        "بالمئة": "%",
+        "بالمائة": "%",
+    }.items()
+}
+_PHRASE = re.compile("|".join(_PHRASES))
+
+_SPELLINGS = {
+    variant: group[0]
+    for line in """
+    امريك اميرك اميريك, ترامب ترمب, انجلتر انكلتر انغلتر, انجليز انكليز انغليز,
+    كونغرس كونجرس, اوروب اورب, نتنياهو نتانياهو, اردوغان اردوجان, زيلينسكي زيلنسكي,
+    غوتيريش جوتيريش غوتيريس, غوغل جوجل قوقل, هرمز هورمز, بنغلاديش بنجلاديش بنغلادش,
+    مسوول مسيول, شوون شيون, تلفزيون تليفزيون, ديمقراط ديموقراط, ايبولا ابولا
+    """.split(",")
+    if (group := line.split())
+    for variant in group[1:]
+} | {"ڤ": "ف", "پ": "ب", "گ": "غ", "چ": "ج"}
+_SPELLING = re.compile("|".join(_SPELLINGS))
+
+_SYNONYM_GROUPS = """
+    مقتل مصرع, إصابة جرح, جرحى مصابين مصابون, جريحا مصابا, أشخاص شخصا, بعد إثر عقب,
+    بسبب جراء نتيجة, ارتفاع صعود, انخفاض تراجع هبوط, تنخفض تتراجع تهبط, ينخفض يتراجع يهبط,
+    يفتتح يدشن, تفتتح تدشن, افتتاح تدشين, انطلاق بدء, يدين يستنكر, تدين تستنكر,
+    اعتقال توقيف, يبحث يناقش, تبحث تناقش, يبحثان يناقشان, حول بشأن, سوريا سورية, بن ابن,
+    دولار دولارا دولارات, ريال ريالا ريالات, درجة درجات, مليون ملايين, مليار مليارات, ألف آلاف
+"""
+
+_NUMBERS = {
+    word: value
+    for value, spellings in {
+        1: "واحد واحدة",
+        2: "اثنان اثنين اثنتان اثنتين اثنا اثني اثنتا اثنتي",
+        3: "ثلاث ثلاثة",
+        4: "أربع أربعة",
+        5: "خمس خمسة",
+        6: "ست ستة",
+        7: "سبع سبعة",
+        8: "ثمان ثماني ثمانية",
+        9: "تسع تسعة",
+        10: "عشر عشرة",
+        20: "عشرون عشرين",
+        30: "ثلاثون ثلاثين",
+        40: "أربعون أربعين",
+        50: "خمسون خمسين",
+        60: "ستون ستين",
+        70: "سبعون سبعين",
+        80: "ثمانون ثمانين",
+        90: "تسعون تسعين",
+        100: "مئة مائة",
+        200: "مئتا مئتي مئتان مئتين مائتا مائتي مائتان مائتين",
+    }.items()
+    for word in words(spellings)
+}
+_UNITS = "|".join(word for word, value in _NUMBERS.items() if value < 10)
+_TENS = "|".join(word for word, value in _NUMBERS.items() if 20 <= value < 100)
+_COMPOUND = re.compile(rf"\b(?:({_UNITS}|احد|احدي) (?:عشره?|و ?({_TENS})))\b")
+
+
+def story_signature(clean_title: str) -> str:
+    """What is left of a headline without the choices of wording that do not change the event."""
+    text = _THOUSANDS.sub("", fold(clean_title))
+    text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0]], text)
+    tokens = _TOKEN.findall(_COMPOUND.sub(_compound_number, text))
+    start = next((at for at, token in enumerate(tokens) if token not in _BANNERS), 0)
+    kept, prefix = [], ""
+    for token in tokens[start:]:
+        if token in _PREFIXES:
+            prefix += token
+            continue
+        if word := _canonical(prefix + token):
+            kept.append(word)
+        prefix = ""
+    return " ".join([*kept, prefix]).strip() or text
+
+
+def _compound_number(match: re.Match[str]) -> str:
+    return str(_NUMBERS.get(match[1], 1) + _NUMBERS.get(match[2], 10))
+
+
+@lru_cache(maxsize=2**15)
+def _canonical(word: str) -> str:
+    if word in _FILLERS:
+        return ""
+    if word in _NUMBERS:
+        return str(_NUMBERS[word])
+    if word[0] in "وبل" and (word[1:] in _NUMBERS or word[1:].isdigit()):
+        return f"{word[0].strip('ب')} {_NUMBERS.get(word[1:], word[1:])}".strip()
+    if word.startswith(("لل", "لال")):
+        return "ل" + _canonical("ال" + word[word.index("ل", 1) + 1 :])
+    stem = _stem(word)
+    return _SYNONYMS.get(stem, stem)
+
+
+def _stem(word: str) -> str:
+    # Every leading ب and ال goes, the word's own too, so that "في بغداد" and "ببغداد" agree.
+    return _CLITICS.sub("", _SPELLING.sub(lambda variant: _SPELLINGS[variant[0]], word))
+
+
+_SYNONYMS = {
+    _stem(word): _stem(words(group)[0])
+    for group in _SYNONYM_GROUPS.split(",")
+    for word in words(group)
+}
