@@ -1,0 +1,51 @@
+"""The `classify` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import ConfigPath
+
+commands = typer.Typer()
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+
+
+@commands.command(rich_help_panel="Model")
+def classify(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="One headline a line, or a table with a title column. Default: standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    output_format: Annotated[
+        Format, typer.Option("--format", help="jsonl has all seven probabilities.")
+    ] = Format.TEXT,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Mark the words that drove each label.")
+    ] = False,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="A model file. Default: the one that the daemon uses."),
+    ] = None,
+    config: ConfigPath = None,
+) -> None:
+    """Label headlines with the emotion they evoke. Lines that are not Arabic get no label."""
+    from functools import partial
+
+    from monitor.config import load_config
+    from monitor.emotion.classifier import Classifier
+    from monitor.emotion.line_input import text_batches
+    from monitor.emotion.line_output import as_json, as_text, headline_records, print_records
+
+    classifier = Classifier(model or load_config(config).model, threads=1)
+    records_of = partial(headline_records, classifier, explain=explain)
+    render = as_json if output_format is Format.JSONL else as_text
+    print_records(text_batches(file), records_of, render)

@@ -1,0 +1,38 @@
+"""Which words drove a label, found by leaving each out in turn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.emotion.classifier import Classifier
+from monitor.emotion.features import MAX_WORDS
+from monitor.emotion.labels import EMOTIONS, Emotion
+
+MAX_DRIVERS = 4
+# A driver does at least this part of what the strongest word does.
+MIN_PART_OF_STRONGEST = 0.3
+NEVER_CERTAIN = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Driver:
+    word: str
+    position: int
+    """Among the text's words, split at white space."""
+    weight: float
+    """How far the label's log-odds fall without the word."""
+
+
+def drivers(classifier: Classifier, text: str, emotion: Emotion) -> list[Driver]:
+    """The words that most raise the probability of `emotion`, strongest first."""
+    words = text.split()[:MAX_WORDS]
+    shortened = [" ".join(words[:at] + words[at + 1 :]) for at in range(len(words))]
+    chances = classifier.probabilities([" ".join(words), *shortened])[:, EMOTIONS.index(emotion)]
+    chances = chances.astype(float).clip(NEVER_CERTAIN, 1 - NEVER_CERTAIN)
+    log_odds = np.log(chances / (1 - chances))
+    falls = log_odds[0] - log_odds[1:]
+    return [
+        Driver(words[at], at, round(float(falls[at]), 3))
+        for at in np.argsort(-falls, kind="stable")[:MAX_DRIVERS].tolist()
+        if falls[at] > 0 and falls[at] >= MIN_PART_OF_STRONGEST * falls.max()
+    ]

@@ -1,0 +1,93 @@
+"""The one loader of labelled files."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from monitor.emotion.labels import ARABIC_NAMES, Emotion
+from monitor.emotion.line_input import TEXT_HEADERS
+from monitor.errors import InputError
+from monitor.files.tables import Row, read_table
+from monitor.text.clean import clean_title
+from monitor.text.normalise import normalise
+
+LABEL_HEADERS = (
+    *("emotion", "label", "class", "feeling", "majority", "category"),
+    *("عاطفة", "شعور", "مشاعر", "انفعال", "تصنيف", "فئة", "وسم"),
+)
+_COLUMNS = {
+    "title": TEXT_HEADERS,
+    "emotion": LABEL_HEADERS,
+    "second": ("second label", "second emotion", "تصنيف ثاني"),
+    "outlet": ("source", "publisher", "newspaper", "مصدر", "صحيفة"),
+}
+_SYNONYMS: dict[Emotion, str] = {
+    "anger": "angry غاضب",
+    "disgust": "disgusted قرف تقزز",
+    "fear": "afraid fearful scared خائف",
+    "happiness": "happy joy سعادة سعيد فرحة سرور",
+    "neutral": "none حياد حيادي محايدة",
+    "sadness": "sad حزين",
+    "surprise": "surprised مفاجأة اندهاش تعجب استغراب",
+}
+_EMOTION_BY_SPELLING = {
+    normalise(spelling): emotion
+    for emotion, synonyms in _SYNONYMS.items()
+    for spelling in (emotion, ARABIC_NAMES[emotion], *synonyms.split())
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A text and its label: one of the seven emotions, unless read with `any_labels`."""
+
+    text: str
+    label: str
+    second: str | None = None
+    outlet: str = ""
+
+
+def emotion_named(spelling: str) -> Emotion | None:
+    """The emotion that a label means, in any letter case, in Arabic, or by a usual synonym."""
+    name = normalise(spelling)
+    return _EMOTION_BY_SPELLING.get(name) or _EMOTION_BY_SPELLING.get(name.removeprefix("ال"))
+
+
+def read_labelled(
+    path: Path, *, any_labels: bool = False, clean: Callable[[str], str] = clean_title
+) -> list[Labelled]:
+    """A file's labelled rows, their texts cleaned. Rows with no text or no label are left out.
+
+    A label that names no emotion is an error, unless `any_labels` keeps it, in lower case.
+    """
+
+    def label(row: Row, column: str) -> str:
+        cell = row.values[column]
+        emotion = emotion_named(cell)
+        if cell and not emotion and not any_labels:
+            raise InputError(
+                f"cannot read {path}: line {row.line}: {cell[:40]!r} is not an emotion "
+                f"(use {', '.join(ARABIC_NAMES)}, or their Arabic names)"
+            )
+        return emotion or cell.casefold()
+
+    rows = [
+        Labelled(text, first, label(row, "second") or None, row.values["outlet"])
+        for row in read_table(path, _COLUMNS, ("title", "emotion"))
+        if (text := clean(row.values["title"])) and (first := label(row, "emotion"))
+    ]
+    if not rows:
+        raise InputError(f"{path} has no row with both a text and a label")
+    return rows
+
+
+def hold_out(rows: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:
+    """Rows to train on and rows to measure on.
+
+    A text alone decides its side, so duplicates stay together and a growing file keeps its split.
+    """
+    sides: tuple[list[Labelled], list[Labelled]] = [], []
+    for row in rows:
+        sides[zlib.crc32(normalise(row.text).encode()) % 1000 < round(share * 1000)].append(row)
+    return sides

@@ -1,0 +1,124 @@
+"""The one set of metrics. Most come from a confusion matrix, and suit any set of labels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.emotion.labels import NEGATIVE
+
+WINDOW = 100
+TRUE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+RESAMPLES = 1000
+CALIBRATION_BINS = 15
+
+Floats = NDArray[np.float64]
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
+
+
+def _binomial(trials: int, chance: float) -> Floats:
+    return np.polynomial.polynomial.polypow([1 - chance, chance], trials, trials).astype(float)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[i, j]` rows have the true label `labels[i]` and were given `labels[j]`."""
+
+    labels: tuple[str, ...]
+    counts: Floats
+
+    @classmethod
+    def of(
+        cls, truth: Sequence[str], predicted: Sequence[str], labels: Sequence[str] | None = None
+    ) -> "Confusion":
+        labels = tuple(labels or sorted({*truth, *predicted}))
+        position = {label: index for index, label in enumerate(labels)}
+        counts = np.zeros((len(labels), len(labels)))
+        for true, given in zip(truth, predicted, strict=True):
+            counts[position[true], position[given]] += 1
+        return cls(labels, counts)
+
+    @property
+    def support(self) -> Floats:
+        """How many rows truly have each label."""
+        return np.asarray(self.counts.sum(axis=1))
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.counts.trace() / self.counts.sum())
+
+    @property
+    def precision(self) -> Floats:
+        return _ratio(self.counts.diagonal(), self.counts.sum(axis=0))
+
+    @property
+    def recall(self) -> Floats:
+        return _ratio(self.counts.diagonal(), self.support)
+
+    @property
+    def f1(self) -> Floats:
+        return _ratio(2 * self.counts.diagonal(), self.support + self.counts.sum(axis=0))
+
+    def macro(self, by_label: Floats) -> float:
+        """The mean over the labels that are true of some row or were given to one."""
+        return float(by_label[self.support + self.counts.sum(axis=0) > 0].mean())
+
+    @property
+    def macro_f1(self) -> float:
+        return self.macro(self.f1)
+
+    @property
+    def negative_or_not(self) -> "Confusion":
+        negative = np.isin(self.labels, NEGATIVE)
+        sides = np.array([negative, ~negative], float)
+        return Confusion(("negative", "other"), sides @ self.counts @ sides.T)
+
+    @property
+    def negative_f1(self) -> float:
+        """NaN if no row is negative or was called so."""
+        sides = self.negative_or_not
+        return float(sides.f1[0]) if sides.counts[1, 1] < sides.counts.sum() else np.nan
+
+    @property
+    def share_error(self) -> float:
+        """Points by which the negative share of a window of 100 is off, on average.
+
+        This is the exact mean over all windows drawn with replacement, with true shares of 10 to
+        60%. It is NaN unless there are both negative rows and others to draw.
+        """
+        sides = self.negative_or_not
+        if not sides.support.all():
+            return np.nan
+        found, wrongly_found = sides.counts[:, 0] / sides.support
+        errors = []
+        for share in TRUE_SHARES:
+            negative = round(share * WINDOW)
+            counted = np.convolve(
+                _binomial(negative, found), _binomial(WINDOW - negative, wrongly_found)
+            )
+            errors.append(counted @ abs(np.arange(len(counted)) - negative))
+        return float(np.mean(errors)) * 100 / WINDOW
+
+    def interval(self, measure: Callable[["Confusion"], float | Floats], seed: int = 0) -> Floats:
+        """The low and high ends of a 95% bootstrap interval over rows; NaN where undefined."""
+        total = self.counts.sum()
+        draws = np.random.default_rng(seed).multinomial(
+            round(total), self.counts.ravel() / total, RESAMPLES
+        )
+        tables = draws.reshape(-1, *self.counts.shape).astype(float)
+        values = np.array([measure(Confusion(self.labels, table)) for table in tables])
+        if np.isnan(values).all():
+            return np.full(2, np.nan)
+        return np.asarray(np.nanpercentile(values, [2.5, 97.5], axis=0))
+
+
+def calibration_error(probabilities: NDArray[np.float32], truth: NDArray[np.intp]) -> float:
+    """Expected calibration error of the largest probability. `truth` holds column numbers."""
+    confidence = probabilities.max(axis=1)
+    right = probabilities.argmax(axis=1) == truth
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(abs(np.bincount(bins, confidence - right)).sum() / len(truth))

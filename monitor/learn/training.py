@@ -1,0 +1,143 @@
+"""Fitting the two-level CNN."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from monitor.emotion.features import VIEWS, encode, groups_of_one_length
+from monitor.learn.batches import warm_up_then_decay
+from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys
+from monitor.learn.network import Shape
+from monitor.progress import track
+
+SECOND_LABEL_SHARE = 0.3
+FIRST_LEVEL_LOSS = 0.3
+# Dividing by the labels' frequencies to this power trades a little accuracy for the rare labels.
+PRIOR_POWER = 0.4
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int = 5
+    words_per_batch: int = 512
+    learning_rate: float = 2e-3
+    table_learning_rate: float = 4e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.2
+    view_dropout: float = 0.2
+    word_dropout: float = 0.05
+    # About twice as fast on a processor with bfloat16 instructions, and far slower without.
+    bfloat16: bool = False
+    seed: int = 0
+
+
+def soft_targets(
+    labels: Sequence[str], names: Sequence[str], seconds: Sequence[str | None] | None = None
+) -> NDArray[np.float32]:
+    """One row of probabilities a label. A second label, where given, takes part of the first's."""
+    one_hot = dict(zip(names, np.eye(len(names), dtype=np.float32), strict=True))
+    first = np.array([one_hot[label] for label in labels])
+    pairs = zip(labels, seconds or labels, strict=True)
+    second = np.array([one_hot[other or label] for label, other in pairs])
+    return first + np.float32(SECOND_LABEL_SHARE) * (second - first)
+
+
+def fit(
+    model: Model,
+    texts: Sequence[str],
+    targets: NDArray[np.float32],
+    schedule: Schedule,
+    chances: NDArray[np.float64] | None = None,
+) -> None:
+    """Train `model` in place. A row's `chances` is how likely each epoch is to include it."""
+    rng = np.random.default_rng(schedule.seed)
+    torch.manual_seed(schedule.seed)
+    encoded = [encode(text) for text in texts]
+    batches = [
+        batch
+        for _ in range(schedule.epochs)
+        for batch in _epoch(encoded, chances, schedule.words_per_batch, rng)
+    ]
+    # A batch of an unusual length is small, and should count for less.
+    usual_size = np.mean([len(batch) for batch in batches])
+
+    device = best_device()
+    network = model.network.to(device)
+    optimisers = _optimisers(network, schedule)
+    rates = [warm_up_then_decay(optimiser, len(batches)) for optimiser in optimisers]
+    for batch in track(batches, "Training"):
+        rows = _hide_some(model.rows([encoded[row] for row in batch]), schedule).to(device)
+        wanted = torch.from_numpy(targets[batch]).to(device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=schedule.bfloat16):
+            verdicts = network(rows, schedule.dropout)
+        final, plain, shifted = (
+            torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")
+            for logits in verdicts
+        )
+        torch.autograd.backward((final + FIRST_LEVEL_LOSS * (plain + shifted)) / usual_size)
+        for optimiser, rate in zip(optimisers, rates, strict=True):
+            optimiser.step()
+            optimiser.zero_grad()
+            rate.step()
+    network.cpu()
+
+
+def _epoch(
+    encoded: Sequence[bytes],
+    chances: NDArray[np.float64] | None,
+    words_per_batch: int,
+    rng: np.random.Generator,
+) -> list[NDArray[np.int64]]:
+    order = rng.permutation(len(encoded))
+    if chances is not None:
+        order = order[rng.random(len(order)) < chances[order]]
+    groups = list(groups_of_one_length([encoded[row] for row in order], words_per_batch))
+    return [order[groups[index]] for index in rng.permutation(len(groups))]
+
+
+def _optimisers(network: torch.nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    dense = dict(network.named_parameters())
+    table = dense.pop("table.vectors")
+    return [
+        torch.optim.SparseAdam([table], schedule.table_learning_rate),
+        torch.optim.AdamW(
+            dense.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+        ),
+    ]
+
+
+def _hide_some(rows: torch.Tensor, schedule: Schedule) -> torch.Tensor:
+    """Make some views and words unknown, as they will be in tomorrow's news."""
+    texts, words = rows.shape[:2]
+    view_kept = torch.rand(texts, words, VIEWS) >= schedule.view_dropout
+    word_kept = torch.rand(texts, words, 1) >= schedule.word_dropout
+    return rows * (view_kept & word_kept)
+
+
+def train_from_nothing(
+    texts: Sequence[str],
+    targets: NDArray[np.float32],
+    schedule: Schedule | None = None,
+    shape: Shape | None = None,
+    max_rows: int = MAX_ROWS,
+) -> Model:
+    """The shipped architecture, with no pretrained part, for as many labels as `targets` has."""
+    schedule = schedule or Schedule()
+    shape = shape or Shape(labels=targets.shape[1])
+    model = Model.untrained(common_keys(texts, max_rows), shape, schedule.seed)
+    fit(model, texts, targets, schedule)
+    return model
+
+
+def train_and_predict(
+    texts: Sequence[str], labels: Sequence[str], unseen: Sequence[str], seed: int = 0
+) -> list[str]:
+    """Train the shipped architecture from nothing, on any set of labels, and label `unseen`."""
+    names = sorted(set(labels))
+    targets = soft_targets(labels, names)
+    model = train_from_nothing(texts, targets, Schedule(seed=seed))
+    scores = model.probabilities(unseen) / targets.mean(axis=0) ** PRIOR_POWER
+    return [names[position] for position in scores.argmax(axis=1)]
