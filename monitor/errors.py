@@ -27,3 +27,14 @@ class ModelError(MonitorError):
 
 class StoreError(MonitorError):
     """The database cannot be used, for now or at all."""
+
+
+class DeliveryError(MonitorError):
+    """A message was not delivered. The cause never holds the destination's address."""
+
+    def __init__(
+        self, cause: str, *, permanent: bool = False, retry_after_seconds: float | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.permanent = permanent
+        self.retry_after_seconds = retry_after_seconds

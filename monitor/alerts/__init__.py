@@ -1,0 +1,1 @@
+"""Rules, episodes, messages and their delivery."""

@@ -1,0 +1,68 @@
+"""What an alert says. Its JSON is the stored evidence and the body of a JSON webhook."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from monitor.config.rules import Kind
+from monitor.emotion.labels import Emotion
+
+Severity = Literal["warning", "critical"]
+Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Part(Frozen):
+    """`count` of `total` stories carry the rule's emotions."""
+
+    count: float
+    total: int
+
+
+class Story(Frozen):
+    title: str
+    url: str | None
+    outlets: list[str]
+    emotion: Emotion
+
+
+class Evidence(Frozen):
+    """What a news rule saw. `value`, `threshold` and `normal` are explained in docs/alerts.md."""
+
+    window_start: datetime
+    window_end: datetime
+    value: float
+    threshold: float
+    normal: float | None
+    emotions: list[Emotion]
+    count: float
+    total: int
+    by_emotion: dict[Emotion, float]
+    by_outlet: dict[str, Part]
+    stories: list[Story]
+    watchlist: str | None
+    failing_outlets: list[str]
+
+
+class FeedTrouble(Frozen):
+    address: str
+    since: datetime
+    cause: str | None
+
+
+class Notice(Frozen):
+    type: Literal["alert"] = "alert"
+    id: str
+    rule: str
+    kind: Kind | Literal["feed-failing", "feed-silent"]
+    change: Change
+    severity: Severity
+    outlet: str | None
+    at: datetime
+    started: datetime
+    evidence: Evidence | None = None
+    feed: FeedTrouble | None = None

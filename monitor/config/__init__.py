@@ -1,0 +1,7 @@
+"""config.toml as pydantic models."""
+
+from monitor.config.load import find_config, load_config
+from monitor.config.rules import Rule, Watchlist
+from monitor.config.sections import Config, Email, Feed, Webhook
+
+__all__ = ["Config", "Email", "Feed", "Rule", "Watchlist", "Webhook", "find_config", "load_config"]

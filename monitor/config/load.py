@@ -1,0 +1,60 @@
+"""Finding and reading the config file."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from monitor.config.sections import Config
+from monitor.errors import ConfigError, MonitorError
+from monitor.resources import DEFAULT_CONFIG
+from monitor.text.decode import decode
+
+PATH_VARIABLE = "NEWS_MONITOR_CONFIG"
+LOCAL_CONFIG = Path("config.toml")
+MAX_CONFIG_BYTES = 4 * 2**20
+
+
+def find_config(path: Path | None) -> Path | None:
+    """The file to read, or None for the built-in config."""
+    if path:
+        return path
+    if named := os.environ.get(PATH_VARIABLE):
+        return Path(named)
+    return LOCAL_CONFIG if LOCAL_CONFIG.exists() else None
+
+
+def load_config(path: Path | None = None) -> Config:
+    """Paths in the file are relative to it; in the built-in config, to the working directory."""
+    found = find_config(path)
+    source = found or DEFAULT_CONFIG
+    folder = found.absolute().parent if found else Path.cwd()
+    try:
+        with source.open("rb") as file:
+            content = file.read(MAX_CONFIG_BYTES + 1)
+        if len(content) > MAX_CONFIG_BYTES:
+            raise ConfigError("it is larger than 4 MiB")
+        return Config.model_validate(tomllib.loads(decode(content)), context={"folder": folder})
+    except OSError as error:
+        cause = str(error.strerror)
+    except tomllib.TOMLDecodeError as error:
+        cause = f"not valid TOML: {error}"
+    except ValidationError as error:
+        cause = _describe(error.errors()[0])
+    except MonitorError as error:
+        cause = str(error)
+    raise ConfigError(f"{source}: {cause}")
+
+
+def _describe(error: ErrorDetails) -> str:
+    place = "".join(
+        f" #{part + 1}" if isinstance(part, int) else f" {part}" for part in error["loc"]
+    )
+    message = {
+        "missing": "is required",
+        "tuple_type": "must be a list: values in [square brackets], sections as [[name]]",
+        "model_type": "must be a section, written as [name]",
+    }.get(error["type"], error["msg"].removeprefix("Value error, "))
+    return f"{place.strip()}: {message}" if place else message

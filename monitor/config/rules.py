@@ -1,0 +1,100 @@
+"""Alert rules and watchlists."""
+
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section
+from monitor.text.normalise import normalise
+
+Kind = Literal["share", "shift", "count", "volume", "spread"]
+
+FEED_FAILING = "feed-failing"
+FEED_SILENT = "feed-silent"
+MAX_WINDOW = timedelta(days=2)
+MAX_TERMS = 200
+
+DEFAULT_WARNING: dict[Kind, float] = {
+    "share": 0.47,
+    "shift": 3.8,
+    "count": 5,
+    "volume": 2.5,
+    "spread": 3,
+}
+CLEAR_FRACTION: dict[Kind, float] = {
+    "share": 0.75,
+    "shift": 0.5,
+    "count": 0.5,
+    "volume": 0.75,
+    "spread": 0.5,
+}
+"""The default clearing threshold, as a part of the warning threshold."""
+
+
+def _has_a_word(term: str) -> str:
+    if not normalise(term):
+        raise ValueError("a term needs at least one letter or digit")
+    return term
+
+
+Term = Annotated[Name, AfterValidator(_has_a_word)]
+
+
+class Watchlist(Section):
+    name: Name
+    include: tuple[Term, ...] = Field(min_length=1, max_length=MAX_TERMS)
+    exclude: tuple[Term, ...] = Field(default=(), max_length=MAX_TERMS)
+
+
+class Rule(Section):
+    name: Name
+    kind: Annotated[Kind, AnyCase] = "share"
+    window: Period = timedelta(minutes=90)
+    warning: float | None = Field(default=None, gt=0)
+    critical: float | None = Field(default=None, gt=0)
+    clear: float | None = Field(default=None, gt=0)
+    min_headlines: int = Field(default=20, ge=1)
+    hold: Duration = timedelta(0)
+    remind_every: Period | None = None
+    update_every: Period = timedelta(hours=3)
+    baseline: Period = timedelta(days=7)
+    emotions: Emotions | None = None
+    per_outlet: bool = False
+    outlets: tuple[Name, ...] = ()
+    exclude_outlets: tuple[Name, ...] = ()
+    sections: tuple[Term, ...] = ()
+    exclude_sections: tuple[Term, ...] = ()
+    watchlist: Name | None = None
+    webhooks: tuple[Name, ...] | None = None
+
+    @property
+    def warn_at(self) -> float:
+        if self.warning is not None:
+            return self.warning
+        return DEFAULT_WARNING[self.kind] if self.critical is None else self.critical
+
+    @property
+    def clear_below(self) -> float:
+        return self.warn_at * CLEAR_FRACTION[self.kind] if self.clear is None else self.clear
+
+    @model_validator(mode="after")
+    def _check_thresholds(self) -> Self:
+        if self.name in (FEED_FAILING, FEED_SILENT):
+            raise ValueError(f"the name {self.name!r} belongs to a built-in alert")
+        if self.window > MAX_WINDOW:
+            raise ValueError("window may be at most 2d, the life of a story")
+        if self.kind == "share" and max(self.warn_at, self.critical or 0) > 1:
+            raise ValueError("a share lies between 0 and 1: write 47% as 0.47")
+        if self.critical is not None and self.critical < self.warn_at:
+            raise ValueError("critical must not be below warning")
+        if self.clear_below > self.warn_at:
+            raise ValueError("clear must not be above warning")
+        if self.kind == "spread" and self.per_outlet:
+            raise ValueError("a spread rule counts outlets, so it cannot be per_outlet")
+        if self.kind == "volume" and self.baseline < timedelta(days=3):
+            raise ValueError("a volume rule needs a baseline of at least 3d")
+        return self
+
+
+DEFAULT_RULE = Rule(name="negative-share", warning=0.47, critical=0.60)

@@ -1,0 +1,193 @@
+"""The config's sections. docs/config.md describes every key."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import time, timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from monitor.config.base import (
+    AnyCase,
+    ConfigPath,
+    Emotions,
+    Name,
+    Period,
+    Secret,
+    Section,
+    WebAddress,
+    beside_config,
+    is_web_address,
+    suggestion,
+)
+from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
+from monitor.emotion.labels import NEGATIVE
+from monitor.errors import ConfigError
+
+EMAIL_DESTINATION = "email"
+SQLITE_PREFIX = "sqlite:///"
+
+Language = Annotated[Literal["en", "ar"], AnyCase]
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
+
+
+def _revealed_address(secret: Secret, what: str) -> str | None:
+    url = secret.reveal()
+    if url is not None and not is_web_address(url):
+        raise ConfigError(f"{what} is not an address that starts with http:// or https://")
+    return url
+
+
+class Feed(Section):
+    outlet: Name
+    url: WebAddress = Field(repr=False)
+    section: Name | None = None
+    timezone: ZoneInfo | None = None
+    silent_after: Period | None = None
+
+    @property
+    def address(self) -> str:
+        """The URL as it may be stored and shown: without a password or a query's values."""
+        parts = urlsplit(self.url)
+        host = parts.netloc.rpartition("@")[2]
+        return f"{parts.scheme}://{host}{parts.path}{'?…' if parts.query else ''}"
+
+
+class Polling(Section):
+    interval: Period = timedelta(minutes=5)
+    timeout: Period = timedelta(seconds=30)
+    connections_per_host: int = Field(default=4, ge=1, le=64)
+
+
+class Health(Section):
+    failing_after: Period = timedelta(hours=1)
+    silent_after: Period = timedelta(days=2)
+    webhooks: tuple[Name, ...] | None = None
+    heartbeat_url: Secret = Secret()
+
+    def heartbeat(self) -> str | None:
+        return _revealed_address(self.heartbeat_url, "the heartbeat URL")
+
+
+class Webhook(Section):
+    name: Name
+    kind: Annotated[Literal["slack", "json"], AnyCase] = "slack"
+    url: Secret = Secret()
+    signing_key: Secret = Secret()
+    language: Language | None = None
+
+    def address(self) -> str | None:
+        """The secret URL, or None while it is not set."""
+        return _revealed_address(self.url, f"the URL of webhook {self.name!r}")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.url == Secret():
+            raise ValueError("set url, url_env or url_file")
+        if self.name == EMAIL_DESTINATION:
+            raise ValueError(f"the name {self.name!r} is kept for e-mail")
+        return self
+
+
+class Reports(Section):
+    enabled: bool = True
+    at: time = time(7)
+    weekly_on: Annotated[Weekday, AnyCase] | None = None
+    folder: ConfigPath = Field(default=Path("reports"), validate_default=True)
+    webhooks: tuple[Name, ...] | None = None
+
+    @field_validator("at", mode="before")
+    @classmethod
+    def _pad_the_hour(cls, written: object) -> object:
+        if isinstance(written, int | float):
+            raise ValueError('write a time of day such as "07:00"')
+        return written.strip().zfill(5) if isinstance(written, str) else written
+
+
+class Email(Section):
+    host: Name
+    port: int = Field(default=587, ge=1, le=65_535)
+    security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
+    username: str | None = None
+    password: Secret = Secret()
+    sender: Address
+    to: tuple[Address, ...] = Field(min_length=1)
+
+
+class Web(Section):
+    enabled: bool = True
+    host: Name = "127.0.0.1"
+    port: int = Field(default=8750, ge=0, le=65_535)
+    token: Secret = Secret()
+
+
+class Config(Section):
+    database: str = Field(default=f"{SQLITE_PREFIX}monitor.db", validate_default=True, repr=False)
+    timezone: ZoneInfo = ZoneInfo("Asia/Riyadh")
+    language: Language = "en"
+    negative: Emotions = NEGATIVE
+    model: ConfigPath | None = None
+    public_url: WebAddress | None = None
+    polling: Polling = Polling()
+    health: Health = Health()
+    reports: Reports = Field(default={}, validate_default=True)
+    email: Email | None = None
+    web: Web = Web()
+    feeds: tuple[Feed, ...] = ()
+    watchlists: tuple[Watchlist, ...] = ()
+    alerts: tuple[Rule, ...] = (DEFAULT_RULE,)
+    webhooks: tuple[Webhook, ...] = ()
+
+    def routed_to(self, names: tuple[str, ...] | None) -> list[Webhook]:
+        """The named webhooks, or all if none is named, leaving out those with no URL set."""
+        return [hook for hook in self.webhooks if names is None or hook.name in names
+                if hook.url.file or hook.url.reveal()]  # fmt: skip
+
+    @field_validator("database")
+    @classmethod
+    def _locate_database(cls, url: str, info: ValidationInfo) -> str:
+        path = url.removeprefix(SQLITE_PREFIX)
+        if path != url and path not in ("", ":memory:"):
+            return f"{SQLITE_PREFIX}{beside_config(path, info)}"
+        if url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+            return url
+        raise ValueError("write sqlite:///FILE or postgresql://USER@HOST/DATABASE")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        _once_each("rule", (rule.name for rule in self.alerts))
+        _once_each("webhook", (hook.name for hook in self.webhooks))
+        _once_each("watchlist", (watchlist.name for watchlist in self.watchlists))
+        urls = Counter(feed.url for feed in self.feeds)
+        _once_each("feed", (feed.address for feed in self.feeds if urls[feed.url] > 1))
+
+        webhooks = [hook.name for hook in self.webhooks]
+        outlets = sorted({feed.outlet for feed in self.feeds})
+        _all_known("health", "webhook", self.health.webhooks, webhooks)
+        _all_known("reports", "webhook", self.reports.webhooks, webhooks)
+        for rule in self.alerts:
+            where = f"rule {rule.name!r}"
+            _all_known(where, "webhook", rule.webhooks, webhooks)
+            if outlets:
+                _all_known(where, "outlet", rule.outlets + rule.exclude_outlets, outlets)
+            if rule.watchlist:
+                _all_known(where, "watchlist", [rule.watchlist], [w.name for w in self.watchlists])
+        return self
+
+
+def _once_each(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"the {what} {name!r} is listed {count} times")
+
+
+def _all_known(where: str, what: str, names: Iterable[str] | None, known: list[str]) -> None:
+    for name in names or ():
+        if name not in known:
+            raise ValueError(
+                f"{where} names the unknown {what} {name!r}; {suggestion(name, known)}"
+            )

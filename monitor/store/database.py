@@ -1,0 +1,156 @@
+"""Opening the database, migrating it, and its transactions."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from monitor.config.sections import SQLITE_PREFIX
+from monitor.errors import StoreError
+from monitor.resources import MIGRATIONS
+from monitor.store.tables import SCHEMA_VERSION
+
+SQLITE_BUSY_SECONDS = 60
+SQLITE_CACHE_KIB = 16_000
+POSTGRES_CONNECTION = {
+    "connect_timeout": "10",
+    "tcp_user_timeout": "30000",
+    "keepalives_idle": "30",
+    "client_encoding": "utf8",
+    "application_name": "news-monitor",
+}
+# The time-out frees the lock if its holder freezes or loses its network.
+_TAKE_POSTGRES_WRITE_LOCK = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '2min', true),"
+    " pg_advisory_xact_lock(hashtext('news-monitor'))"
+)
+
+
+class Database:
+    """One writer at a time, on Postgres as on SQLite.
+
+    That one rule is what lets several processes de-duplicate headlines and raise each alert once.
+    """
+
+    def __init__(self, url: str) -> None:
+        self.file = Path(url.removeprefix(SQLITE_PREFIX)) if url.startswith(SQLITE_PREFIX) else None
+        self.engine = _sqlite_engine(self.file) if self.file else _postgres_engine(url)
+
+    def __str__(self) -> str:
+        return str(self.file or self.engine.url.set(drivername="postgresql", query={}))
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A consistent snapshot that blocks nobody."""
+        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        with self._transaction("BEGIN" if self.file else snapshot) as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Holds the write lock, and commits unless the block raises."""
+        opening = "BEGIN IMMEDIATE" if self.file else _TAKE_POSTGRES_WRITE_LOCK
+        with self._transaction(opening) as connection:
+            yield connection
+
+    def prepare(self) -> None:
+        """Bring the schema up to date. A database from a newer release is left untouched."""
+        with self.read() as connection:
+            version = _stored_version(connection)
+        if version > SCHEMA_VERSION:
+            raise StoreError(
+                f"{self} was written by a newer release (schema {version}; this release reads "
+                f"up to {SCHEMA_VERSION}). Upgrade news-monitor; nothing was changed."
+            )
+        if self.file:
+            self.execute_alone("PRAGMA journal_mode = WAL")
+        if version != SCHEMA_VERSION:
+            with self.write() as connection:
+                _migrate(connection)
+
+    def execute_alone(self, statement: str, *parameters: str) -> None:
+        """Run a SQLite statement that cannot be part of a transaction."""
+        with self._plain_errors(), self.engine.connect() as connection:
+            connection.exec_driver_sql(statement, parameters)
+
+    @contextmanager
+    def _transaction(self, opening: str) -> Iterator[Connection]:
+        with self._plain_errors(), self.engine.begin() as connection:
+            connection.exec_driver_sql(opening)
+            yield connection
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise StoreError(f"database {self}: {cause}") from error
+
+
+@contextmanager
+def open_database(url: str) -> Iterator[Database]:
+    database = Database(url)
+    try:
+        database.prepare()
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+_create_engine = partial(
+    create_engine,
+    hide_parameters=True,
+    json_serializer=json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
+)
+
+
+def _sqlite_engine(file: Path) -> Engine:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    engine = _create_engine(
+        URL.create("sqlite", database=str(file)), connect_args={"timeout": SQLITE_BUSY_SECONDS}
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        # The driver would begin transactions too late to take the write lock up front.
+        connection.isolation_level = None
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
+
+    return engine
+
+
+def _postgres_engine(url: str) -> Engine:
+    try:
+        parsed = make_url(url).set(drivername="postgresql+psycopg")
+        if "@" in (parsed.host or ""):
+            raise StoreError("write an @ in the database password as %40")
+        return _create_engine(
+            parsed.set(query={**POSTGRES_CONNECTION, **parsed.query}), pool_pre_ping=True
+        )
+    except (ArgumentError, ValueError):
+        raise StoreError("write the database as postgresql://USER@HOST:PORT/NAME") from None
+    except ImportError:
+        raise StoreError("Postgres needs the `postgres` extra: pip install '.[postgres]'") from None
+
+
+def _stored_version(connection: Connection) -> str:
+    if not inspect(connection).has_table("alembic_version"):
+        return ""
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() or ""
+
+
+def _migrate(connection: Connection) -> None:
+    # Alembic is slow to import, and most starts do not need it.
+    from alembic import command
+    from alembic.config import Config
+
+    settings = Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, "head")

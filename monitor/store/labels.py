@@ -1,0 +1,82 @@
+"""People's labels. Each person's is kept, and their majority outranks any model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from monitor.emotion.labels import Emotion
+from monitor.errors import InputError
+from monitor.store.tables import headlines, labels
+from monitor.store.tallies import forget_tallies
+
+
+def majority(votes: Sequence[Emotion]) -> Emotion:
+    """The commonest of some labels, given oldest first. The latest breaks a tie."""
+    return Counter(reversed(votes)).most_common(1)[0][0]
+
+
+def add_label(
+    connection: Connection,
+    headline_id: int,
+    person: str,
+    emotion: Emotion,
+    now: datetime,
+    *,
+    audit: bool = False,
+) -> None:
+    """Record or replace one person's label. Shares follow at once."""
+    this_headline = headlines.c.id == headline_id
+    headline = connection.execute(select(headlines).where(this_headline)).first()
+    if headline is None or headline.title is None or headline.emotion is None:
+        raise InputError("that headline is not stored, has been pruned, or is not in Arabic")
+
+    its_labels = labels.c.headline_id == headline_id
+    was_audit = connection.scalar(
+        labels.delete().where(its_labels, labels.c.person == person).returning(labels.c.audit)
+    )
+    connection.execute(
+        labels.insert().values(
+            headline_id=headline_id,
+            person=person,
+            emotion=emotion,
+            title=headline.title,
+            audit=audit or bool(was_audit),
+            at=now,
+        )
+    )
+    votes = select(labels.c.emotion).where(its_labels).order_by(labels.c.at, labels.c.person)
+    winner = majority(connection.scalars(votes).all())
+    connection.execute(
+        headlines.update()
+        .where(this_headline)
+        .values(emotion=winner, live_emotion=headline.live_emotion and winner)
+    )
+    forget_tallies(connection, [headline.published])
+
+
+def labels_by_headline(connection: Connection) -> list[tuple[str, dict[str, Emotion]]]:
+    """Each labelled title, with every person's label, oldest first."""
+    votes: dict[tuple[int, str], dict[str, Emotion]] = defaultdict(dict)
+    for label in connection.execute(select(labels).order_by(labels.c.at, labels.c.person)):
+        votes[label.headline_id, label.title][label.person] = label.emotion
+    return [(title, people) for (_, title), people in votes.items()]
+
+
+def training_labels(connection: Connection) -> list[tuple[str, Emotion]]:
+    """Titles with their majority label, leaving out every story that an audit has drawn."""
+    with_headline = labels.join(headlines)
+    audited = select(headlines.c.story).select_from(with_headline).where(labels.c.audit)
+    held_out = set(
+        connection.scalars(
+            select(labels.c.title)
+            .select_from(with_headline)
+            .where(headlines.c.story.in_(audited.correlate(None)))
+        )
+    )
+    return [
+        (title, majority(list(people.values())))
+        for title, people in labels_by_headline(connection)
+        if title not in held_out
+    ]

@@ -1,0 +1,136 @@
+"""Counting stored headlines by window and by day."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import groupby
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+
+from monitor.clock import DAY, day_start, days_from, local_day, round_down
+from monitor.config import Config
+from monitor.hashing import key_of
+from monitor.share import Labelled, Tally, tally, tally_by_outlet
+from monitor.store.database import Database
+from monitor.store.rows import chunks, insert_many
+from monitor.store.scope import EVERYTHING, Scope
+from monitor.store.tables import day_tallies, headlines
+
+DAYS_PER_TRANSACTION = 14
+
+TIMED = headlines.c.precision.in_(("time", "seen"))
+"""Headlines whose hour is known. Only these belong in a window shorter than a day."""
+
+
+@dataclass(frozen=True)
+class DayTally:
+    overall: Tally = field(default_factory=Tally)
+    by_outlet: dict[str, Tally] = field(default_factory=dict)
+
+
+def labelled(
+    connection: Connection,
+    scope: Scope,
+    start: datetime,
+    end: datetime,
+    *conditions: ColumnElement[bool],
+    live: bool = False,
+) -> list[Labelled]:
+    """The labelled headlines from `start` up to but not including `end`, oldest first."""
+    column = headlines.c
+    emotion = column.live_emotion if live else column.emotion
+    query = (
+        select(column.id, column.published, column.outlet, column.story, emotion)
+        .where(column.published >= start, column.published < end, emotion.is_not(None))
+        .where(*scope.conditions(connection), *conditions)
+        .order_by(column.published, column.id)
+    )
+    return list(map(Labelled._make, connection.execute(query).all()))
+
+
+def daily_tallies(
+    connection: Connection, scope: Scope, first: date, last: date, zone: ZoneInfo
+) -> dict[date, DayTally]:
+    """Every local day of a range, in order, from the cache where it has the day."""
+    cached = connection.execute(
+        select(day_tallies.c.start, day_tallies.c.tallies).where(
+            day_tallies.c.scope == key_of(scope, zone),
+            day_tallies.c.start.between(day_start(first, zone), day_start(last, zone)),
+        )
+    )
+    found = {local_day(start, zone): _unpack(packed) for start, packed in cached}
+    days = days_from(first, last)
+    found.update(_count_days(connection, scope, [day for day in days if day not in found], zone))
+    return {day: found[day] for day in days}
+
+
+def stored_span(connection: Connection) -> tuple[datetime, datetime] | None:
+    """The times of the oldest and the newest headline."""
+    first = connection.scalar(select(func.min(headlines.c.published)))
+    last = connection.scalar(select(func.max(headlines.c.published)))
+    return (first, last) if first and last else None
+
+
+def forget_tallies(connection: Connection, changed: Iterable[datetime]) -> None:
+    """Call in the transaction that adds or changes headlines published at these times."""
+    days = {round_down(moment, DAY) for moment in changed}
+    if days:
+        # Wide enough for the local day of any zone, even a day of 25 hours.
+        connection.execute(
+            day_tallies.delete().where(
+                day_tallies.c.start >= bindparam("low"), day_tallies.c.start < bindparam("high")
+            ),
+            [{"low": day - DAY * 25 / 24, "high": day + DAY} for day in days],
+        )
+
+
+def cache_tallies(database: Database, config: Config, now: datetime) -> None:
+    """Fill the cache up to yesterday, for everything and for each watchlist."""
+    zone = config.timezone
+    for scope in (EVERYTHING, *map(Scope.of_watchlist, config.watchlists)):
+        key = key_of(scope, zone)
+        starts = select(day_tallies.c.start).where(day_tallies.c.scope == key)
+        with database.read() as connection:
+            span = stored_span(connection)
+            cached = {local_day(start, zone) for start in connection.scalars(starts)}
+        days = days_from(local_day(span[0], zone), local_day(now, zone) - DAY) if span else []
+        for batch in chunks((day for day in days if day not in cached), DAYS_PER_TRANSACTION):
+            with database.write() as connection:
+                rows = [
+                    {"start": day_start(day, zone), "scope": key, "tallies": _pack(counted)}
+                    for day, counted in _count_days(connection, scope, batch, zone)
+                ]
+                # Another process may have filled the same days meanwhile.
+                same_days = day_tallies.c.start.in_([row["start"] for row in rows])
+                connection.execute(
+                    day_tallies.delete().where(day_tallies.c.scope == key, same_days)
+                )
+                insert_many(connection, day_tallies, rows)
+
+
+def _count_days(
+    connection: Connection, scope: Scope, days: Sequence[date], zone: ZoneInfo
+) -> Iterator[tuple[date, DayTally]]:
+    """One query for each run of consecutive days."""
+    for _, numbered in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]):
+        run = [day for _, day in numbered]
+        by_day = defaultdict(list)
+        start, end = day_start(run[0], zone), day_start(run[-1] + DAY, zone)
+        for headline in labelled(connection, scope, start, end):
+            by_day[local_day(headline.published, zone)].append(headline)
+        for day in run:
+            yield day, DayTally(tally(by_day[day]), tally_by_outlet(by_day[day]))
+
+
+def _pack(day: DayTally) -> dict[str, Any]:
+    # No outlet has an empty name.
+    tallies = {"": day.overall, **day.by_outlet}
+    return {name: [each.weights, each.total, each.headlines] for name, each in tallies.items()}
+
+
+def _unpack(packed: dict[str, Any]) -> DayTally:
+    tallies = {name: Tally(*values) for name, values in packed.items()}
+    return DayTally(tallies.pop(""), tallies)
