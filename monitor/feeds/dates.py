@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import StrEnum
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from hijridate import Hijri
 
@@ -53,6 +55,7 @@ _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.] ?(\d\d?) ?[-/.] ?(\d\d?)(?!\d)"
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?![\d:])")
 _MONTH = re.compile(rf"(?<![^\W\d])(?:{_any_of(MONTHS)})(?![^\W\d])")
 _HIJRI = re.compile(rf"(\d\d?) (?:من )?({_any_of(HIJRI_MONTHS)}),? (1[345]\d\d)")
+_REGION = re.compile(r"(?:Africa|America|Asia|Europe)/\w+$")
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -66,9 +69,12 @@ def read_date(
     text = text.strip()
     if len(text) > MAX_DATE_CHARACTERS:
         raise ValueError("too long for a date")
+    if region := _REGION.search(text):
+        with suppress(ZoneInfoNotFoundError):
+            zone, text = zone if force_zone else ZoneInfo(region[0]), text[: region.start()]
     if _ISO.fullmatch(text):
         written = datetime.fromisoformat(text)
-        day, clock = written.date(), written.timetz() or None
+        day, clock = written.date(), written.timetz()
     elif _NUMBER.fullmatch(text):
         day, clock = _read_number(text)
         force_zone = False  # A Unix time has no zone to get wrong.

@@ -13,6 +13,7 @@ from monitor.errors import FeedError
 from monitor.text.clean import unescape
 
 MAX_ITEMS = 5_000
+_MOST_UNCLOSED_NAMES = 20
 
 _ROOT = re.compile(r"(?i)<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|html|opml)(?:\s[^<>]*)?/?>")
 _ENTRY_NAME = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url"}
@@ -70,8 +71,10 @@ class Element:
 
 def split_document(text: str) -> Document:
     """Raises FeedError if the text is no feed, or is past a limit."""
+    if not text or text.isspace():
+        raise FeedError("the answer is empty")
     if not (root := _ROOT.search(text)):
-        raise FeedError("the answer is not RSS, Atom or a news sitemap" if text.strip() else _EMPTY)
+        raise FeedError("the answer is not RSS, Atom or a news sitemap")
     kind = root[1].lower()
     if kind in _NOT_A_FEED:
         raise FeedError(_NOT_A_FEED[kind])
@@ -94,9 +97,6 @@ def split_document(text: str) -> Document:
     return Document(kind, text[root.start() : first], entries)
 
 
-_EMPTY = "the answer is empty"
-
-
 def elements(fragment: str) -> Iterator[Element]:
     """The element that opens an entry or a head, without content, then each of its children."""
     unclosed: set[str] = set()
@@ -116,9 +116,6 @@ def elements(fragment: str) -> Iterator[Element]:
             return
         if prefix not in _ATTACHMENT_PREFIXES:
             yield Element(name, tag[2], content)
-
-
-_MOST_UNCLOSED_NAMES = 20
 
 
 def _closing_tag(fragment: str, name: str, position: int) -> int:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from hashlib import blake2b
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -17,6 +16,7 @@ from monitor.feeds.dates import AmbiguousDateError, DayOrder, Moment, order_show
 from monitor.feeds.item import Item
 from monitor.feeds.links import web_link
 from monitor.feeds.markup import Document, Element, elements, split_document, well_formed
+from monitor.hashing import key_of
 from monitor.text.clean import MAX_TITLE_CHARACTERS, plain_text, title_fault
 from monitor.text.decode import decode, is_garbled
 
@@ -62,29 +62,22 @@ def parse_feed(
         document = split_document(decode(body))
     except InputError as error:
         raise FeedError(f"the feed cannot be read: {error}") from error
-    digests = [_digest(entry) for entry in document.entries]
+    digests = [key_of(entry) for entry in document.entries]
     known = frozenset(skip)
     fresh = [_fields(e) for e, d in zip(document.entries, digests, strict=True) if d not in known]
-    faults = [title_fault(_first_text(fields, ("title",))) for fields in fresh]
-    usable = [fields for fields, fault in zip(fresh, faults, strict=True) if not fault]
-    refused = tuple(filter(None, faults))
-    if refused and len(refused) == len(digests):
-        raise FeedError(f"no item of the feed is usable: {refused[0]}")
-
     head = _fields(document.head)
     base = _base(head, url)
     calendar = _Calendar(document, zone, force_zone, now)
-    items = [
-        _item(fields, entry, _base(fields, base), calendar.published(fields))
-        for fields, entry in zip(usable, _read_entries(usable), strict=True)
-    ]
+    items, refused = [], []
+    for fields, entry in zip(fresh, _read_entries(fresh), strict=True):
+        if fault := title_fault(entry["title"]):
+            refused.append(fault)
+        else:
+            items.append(_item(fields, entry, _base(fields, base), calendar.published(fields)))
+    if refused and len(refused) == len(digests):
+        raise FeedError(f"no item of the feed is usable: {refused[0]}")
     title = plain_text(_first_text(head, ("title",))[:MAX_TITLE_CHARACTERS])
-    return ParsedFeed(title, items, frozenset(digests), len(digests) - len(fresh), refused)
-
-
-def _digest(entry: str) -> int:
-    # UTF-16 is the quickest encoding of a Python string that holds Arabic.
-    return int.from_bytes(blake2b(entry.encode("utf-16-le"), digest_size=8).digest(), signed=True)
+    return ParsedFeed(title, items, frozenset(digests), len(digests) - len(fresh), tuple(refused))
 
 
 def _fields(fragment: str) -> Fields:
@@ -110,7 +103,7 @@ def _base(fields: Fields, outer: str) -> str:
 
 
 def _read_entries(entries: list[Fields]) -> list[Any]:
-    """feedparser's reading of each entry's title, link and identifier."""
+    """feedparser's reading of each entry's title and link."""
     if not entries:
         return []
     xml = "".join(f"<item>{_essentials(fields)}</item>" for fields in entries)
@@ -124,7 +117,7 @@ def _read_entries(entries: list[Fields]) -> list[Any]:
 
 
 def _essentials(fields: Fields) -> str:
-    xml = well_formed("title", {}, _first_text(fields, ("title",)))
+    xml = well_formed("title", {}, _first_text(fields, ("title",))[: 2 * MAX_TITLE_CHARACTERS])
     links = fields.get("origlink") or fields.get("link") or fields.get("loc") or []
     for link in links[:_MOST_LINKS]:
         attributes = {k: v for k, v in link.attributes.items() if k in ("href", "rel", "type")}
@@ -136,7 +129,7 @@ def _item(fields: Fields, entry: Any, base: str, published: Moment | None) -> It
     guid = _first_text(fields, ("guid", "id")) or fields[""][0].attributes.get("rdf:about", "")
     summary = plain_text(_first_text(fields, _SUMMARIES)[:_SUMMARY_MARKUP_READ])
     return Item(
-        raw_title=entry.get("title", ""),
+        raw_title=entry["title"],
         url=web_link(entry.get("link", ""), base) or _permalink(fields),
         guid=guid if 0 < len(guid) <= MAX_GUID_CHARACTERS else None,
         published=published.at if published else None,

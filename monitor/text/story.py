@@ -10,13 +10,14 @@ from functools import lru_cache
 from monitor.text.normalise import fold, words
 
 _TOKEN = re.compile(r"(?<![^\s(])-(?=\d)|\d+|[^\W\d_]+|[?%$]")
-_THOUSANDS = re.compile(r"(?<=\d)[,٬](?=\d{3}(?!\d))")
+_THOUSANDS_OR_UPDATE_MARK = re.compile(r"[,٬](?<=\d.)(?=\d{3}(?!\d))|\((?:تحديث|تحيين|محدث)\)")
 _CLITICS = re.compile(r"^(?:و(?=ب?ال))?(?:ب|ال)*(?=...)")
 
-_BANNERS = frozenset(words("عاجل هام خاص حصري حصريا رسميا مباشر تحديث الآن breaking"))
+_BANNERS = frozenset(words("عاجل هام خاص حصري حصريا رسميا مباشر الآن breaking"))
+# قد is not among them: before a present verb it means "may".
 _FILLERS = frozenset(
     words("""
-    في ب خلال قد لقد أن بأن أنه أنها الذي التي الذين هذا هذه
+    في ب خلال لقد أن بأن أنه أنها الذي التي الذين هذا هذه
     عاجل جدا مروع مروعة هائل هائلة ضخم ضخمة عنيف عنيفة أليم مأساوي
     """)
 )
@@ -40,16 +41,16 @@ _PHRASES = {
 }
 _PHRASE = re.compile("|".join(_PHRASES))
 
-_SPELLINGS = {
-    variant: group[0]
-    for line in """
+_SPELLING_GROUPS = """
     امريك اميرك اميريك, ترامب ترمب, انجلتر انكلتر انغلتر, انجليز انكليز انغليز,
     كونغرس كونجرس, اوروب اورب, نتنياهو نتانياهو, اردوغان اردوجان, زيلينسكي زيلنسكي,
     غوتيريش جوتيريش غوتيريس, غوغل جوجل قوقل, هرمز هورمز, بنغلاديش بنجلاديش بنغلادش,
     مسوول مسيول, شوون شيون, تلفزيون تليفزيون, ديمقراط ديموقراط, ايبولا ابولا
-    """.split(",")
-    if (group := line.split())
-    for variant in group[1:]
+"""
+_SPELLINGS = {
+    variant: words(group)[0]
+    for group in _SPELLING_GROUPS.split(",")
+    for variant in words(group)[1:]
 } | {"ڤ": "ف", "پ": "ب", "گ": "غ", "چ": "ج"}
 _SPELLING = re.compile("|".join(_SPELLINGS))
 
@@ -94,7 +95,7 @@ _COMPOUND = re.compile(rf"\b(?:({_UNITS}|احد|احدي) (?:عشره?|و ?({_TE
 
 def story_signature(clean_title: str) -> str:
     """What is left of a headline without the choices of wording that do not change the event."""
-    text = _THOUSANDS.sub("", fold(clean_title))
+    text = _THOUSANDS_OR_UPDATE_MARK.sub("", fold(clean_title))
     text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0]], text)
     tokens = _TOKEN.findall(_COMPOUND.sub(_compound_number, text))
     start = next((at for at, token in enumerate(tokens) if token not in _BANNERS), 0)
