@@ -5,9 +5,8 @@ from urllib.parse import urljoin
 
 MAX_LINK_CHARACTERS = 4_000
 
-_WEB_LINK = re.compile(
-    r"(?i)(https?://)(?:[^/?#]*@)?((?:[^\s/?#\[\]@]+|\[[\da-f:.]+\](?::\d+)?)(?:[/?#].*)?)"
-)
+_WEB_LINK = re.compile(r"(?i)https?://(?:[^\s/?#\[\]]+|\[[\da-f:.]+\](?::\d+)?)(?:[/?#].*)?")
+_CREDENTIALS = re.compile(r"^(\w+://)[^/?#]*@")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f\u200e\u200f\u202a-\u202e\ufeff]")
 
 
@@ -23,5 +22,9 @@ def web_link(link: str, base: str = "") -> str | None:
             link = urljoin(base, link)
         except ValueError:
             return None
-    parts = _WEB_LINK.fullmatch(link)
-    return parts[1] + parts[2] if parts else None
+    link = without_credentials(link)
+    return link if _WEB_LINK.fullmatch(link) else None
+
+
+def without_credentials(url: str) -> str:
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url

@@ -13,7 +13,9 @@ from monitor.errors import FeedError
 from monitor.text.clean import unescape
 
 MAX_ITEMS = 5_000
+_MOST_FIELDS = 300
 _MOST_UNCLOSED_NAMES = 20
+_LONGEST_FIELD = 8_000
 
 _ROOT = re.compile(r"(?i)<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|html|opml)(?:\s[^<>]*)?/?>")
 _ENTRY_NAME = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url"}
@@ -63,6 +65,8 @@ class Element:
     @property
     def text(self) -> str:
         """The content with one level of escaping undone. Tags inside it stay as text."""
+        if "<![" not in self.raw_content:
+            return _unescaped(self.raw_content).strip()
         parts = _CDATA.split(self.raw_content)
         parts[::2] = map(_unescaped, parts[::2])
         parts[1::2] = map(_legal, parts[1::2])
@@ -101,7 +105,10 @@ def elements(fragment: str) -> Iterator[Element]:
     """The element that opens an entry or a head, without content, then each of its children."""
     unclosed: set[str] = set()
     position = 0
-    while tag := _START_TAG.search(fragment, position):
+    for _ in range(_MOST_FIELDS):
+        tag = _START_TAG.search(fragment, position)
+        if tag is None or len(unclosed) > _MOST_UNCLOSED_NAMES:
+            return
         is_first, position = position == 0, tag.end()
         if not (full_name := tag[1]):
             continue
@@ -112,10 +119,8 @@ def elements(fragment: str) -> Iterator[Element]:
                 unclosed.add(full_name)
             else:
                 content, position = fragment[position:end], end
-        if len(unclosed) > _MOST_UNCLOSED_NAMES:
-            return
         if prefix not in _ATTACHMENT_PREFIXES:
-            yield Element(name, tag[2], content)
+            yield Element(name, tag[2][:_LONGEST_FIELD], content[:_LONGEST_FIELD])
 
 
 def _closing_tag(fragment: str, name: str, position: int) -> int:
@@ -137,4 +142,6 @@ def _unescaped(text: str) -> str:
 
 
 def _legal(text: str) -> str:
+    if text.isprintable():
+        return text
     return _NOT_XML.sub("", text).replace("\x0b", " ").replace("\x0c", " ")

@@ -4,22 +4,33 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 from urllib.parse import urlsplit
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import (
+    Element,
+    ParseError,
+    SubElement,
+    indent,
+    register_namespace,
+    tostring,
+)
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from monitor.config import Feed
 from monitor.config.base import is_web_address
 from monitor.errors import InputError
+from monitor.feeds.links import without_credentials
 from monitor.text.clean import plain_text
 from monitor.text.decode import decode
 
 MAX_OPML_BYTES = 5 * 2**20
 MAX_NAME_CHARACTERS = 100
 
-# Readers keep attributes from other namespaces or ignore them; ours survive a round trip here.
+# Other programs ignore attributes in a namespace that they do not know.
 _OURS = "{urn:news-monitor}"
+_FEED_SCHEME = re.compile("^feed:(?:http(s?):)?//")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 
 
@@ -33,8 +44,17 @@ class Subscription:
     timezone: str | None = None
 
 
-def read_opml(data: bytes) -> list[Subscription]:
-    """Every feed listed, at any depth of folders, once. Raises InputError."""
+def read_opml(path: Path) -> list[Subscription]:
+    """Every feed listed, at any depth of folders, once."""
+    with path.open("rb") as file:
+        data = file.read(MAX_OPML_BYTES + 1)
+    try:
+        return _subscriptions(data)
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+
+
+def _subscriptions(data: bytes) -> list[Subscription]:
     if len(data) > MAX_OPML_BYTES:
         raise InputError(f"it is larger than {MAX_OPML_BYTES // 2**20} MiB")
     try:
@@ -45,7 +65,7 @@ def read_opml(data: bytes) -> list[Subscription]:
     for element in root.iter():
         attributes = {name.lower(): value.strip() for name, value in element.attrib.items()}
         if url := attributes.get("xmlurl"):
-            feed = _subscription(re.sub("^feed:(?://)?(?!http)", "http://", url), attributes)
+            feed = _subscription(_FEED_SCHEME.sub(r"http\1://", url), attributes)
             found.setdefault(feed.url, feed)
     if not found:
         raise InputError("it lists no feeds (no outline has an xmlUrl)")
@@ -63,8 +83,8 @@ def _subscription(url: str, attributes: dict[str, str]) -> Subscription:
     return Subscription(name, url, section or None, timezone or None)
 
 
-def write_opml(feeds: Iterable[Subscription]) -> str:
-    """A folder for each outlet."""
+def write_opml(feeds: Iterable[Feed]) -> str:
+    """A folder for each outlet. User names and passwords are left out."""
     root = Element("opml", version="2.0")
     SubElement(SubElement(root, "head"), "title").text = "news-monitor feeds"
     body = SubElement(root, "body")
@@ -76,8 +96,9 @@ def write_opml(feeds: Iterable[Subscription]) -> str:
                 folder,
                 "outline",
                 {"type": "rss", "text": " - ".join(filter(None, (outlet, feed.section)))}
-                | {"xmlUrl": feed.url}
-                | {_OURS + name: value for name, value in ours.items() if value},
+                | {"xmlUrl": without_credentials(feed.url)}
+                | {_OURS + name: str(value) for name, value in ours.items() if value},
             )
     indent(root)
+    register_namespace("monitor", _OURS.strip("{}"))
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'

@@ -24,7 +24,6 @@ MAX_SUMMARY_CHARACTERS = 1_000
 MAX_TAGS = 20
 MAX_TAG_CHARACTERS = 100
 MAX_GUID_CHARACTERS = 2_000
-_SUMMARY_MARKUP_READ = 8 * MAX_SUMMARY_CHARACTERS
 _MOST_LINKS = 10
 
 # When it was published, before when it was last changed.
@@ -117,7 +116,7 @@ def _read_entries(entries: list[Fields]) -> list[Any]:
 
 
 def _essentials(fields: Fields) -> str:
-    xml = well_formed("title", {}, _first_text(fields, ("title",))[: 2 * MAX_TITLE_CHARACTERS])
+    xml = well_formed("title", {}, _first_text(fields, ("title",)))
     links = fields.get("origlink") or fields.get("link") or fields.get("loc") or []
     for link in links[:_MOST_LINKS]:
         attributes = {k: v for k, v in link.attributes.items() if k in ("href", "rel", "type")}
@@ -127,7 +126,7 @@ def _essentials(fields: Fields) -> str:
 
 def _item(fields: Fields, entry: Any, base: str, published: Moment | None) -> Item:
     guid = _first_text(fields, ("guid", "id")) or fields[""][0].attributes.get("rdf:about", "")
-    summary = plain_text(_first_text(fields, _SUMMARIES)[:_SUMMARY_MARKUP_READ])
+    summary = plain_text(_first_text(fields, _SUMMARIES))
     return Item(
         raw_title=entry["title"],
         url=web_link(entry.get("link", ""), base) or _permalink(fields),

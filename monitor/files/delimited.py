@@ -58,7 +58,8 @@ def split_rows(
             used = 0
             parsed = _parse_quoted(row_lines(line), delimiter)
             # Two stray quotes on complete rows of a TSV look like one cell of several lines.
-            stray = used and 1 < width == len(cells) == ahead[used - 1][1].count("\t") + 1
+            last = ahead[used - 1][1] if used and delimiter == "\t" else ""
+            stray = 1 < width == len(cells) == last.count("\t") + 1
             if parsed is not None and not stray:
                 cells = parsed
                 for _ in range(used):

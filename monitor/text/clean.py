@@ -28,9 +28,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # The joiners stay inside emoji and Persian words, where they are spelling.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
-    "\ufeff\ufffc\ufffe\uffff]|[\u200c\u200d](?:(?<!\\S.)|(?!\\S))"
+    "\ufeff\ufffe\uffff]|[\u200c\u200d](?:(?<!\\S.)|(?!\\S))"
 )
-_PRESENTATION_FORMS = re.compile("[\ufb50-\ufd3d\ufe70-\ufefc]+")
+_PRESENTATION_FORM = re.compile("[\ufb50-\ufd3d\ufe70-\ufefc]")
 
 
 def title_fault(raw: str) -> str | None:
@@ -48,7 +48,7 @@ def unescape(text: str) -> str:
     """Undo one level of character references."""
     if "&" in text:
         text = _ENTITY.sub(_character, text)
-    if _SURROGATE.search(text):
+    if not text.isprintable() and _SURROGATE.search(text):
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return text
 
@@ -80,8 +80,8 @@ def _without_markup(text: str) -> str:
     text = unescape(text)
     if "<" in text or "]]>" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
-    return " ".join(_INVISIBLE.sub("", text).split())
+    text = _PRESENTATION_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def _character(entity: re.Match[str]) -> str:
