@@ -1,0 +1,1 @@
+"""Published methods, runnable on any labelled file, and the social and irony models."""
