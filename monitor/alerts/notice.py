@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from monitor.config.rules import Kind
 from monitor.emotion.labels import Emotion
 
+NoticeKind = Kind | Literal["feed-failing", "feed-silent"]
 Severity = Literal["warning", "critical"]
 Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
 
@@ -58,7 +59,7 @@ class Notice(Frozen):
     type: Literal["alert"] = "alert"
     id: str
     rule: str
-    kind: Kind | Literal["feed-failing", "feed-silent"]
+    kind: NoticeKind
     change: Change
     severity: Severity
     outlet: str | None

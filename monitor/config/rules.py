@@ -1,7 +1,7 @@
 """Alert rules and watchlists."""
 
 from datetime import timedelta
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -10,8 +10,8 @@ from monitor.text.normalise import normalise
 
 Kind = Literal["share", "shift", "count", "volume", "spread"]
 
-FEED_FAILING = "feed-failing"
-FEED_SILENT = "feed-silent"
+FEED_FAILING: Final = "feed-failing"
+FEED_SILENT: Final = "feed-silent"
 MAX_WINDOW = timedelta(days=2)
 MAX_TERMS = 200
 
@@ -76,7 +76,7 @@ class Rule(Section):
 
     @property
     def clear_below(self) -> float:
-        return self.warn_at * CLEAR_FRACTION[self.kind] if self.clear is None else self.clear
+        return self.clear or round(self.warn_at * CLEAR_FRACTION[self.kind], 2) or self.warn_at
 
     @model_validator(mode="after")
     def _check_thresholds(self) -> Self:

@@ -26,6 +26,8 @@ from monitor.config.base import (
 from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
 from monitor.emotion.labels import NEGATIVE
 from monitor.errors import ConfigError
+from monitor.feeds.schedule import Schedule
+from monitor.hashing import key_of
 
 EMAIL_DESTINATION = "email"
 SQLITE_PREFIX = "sqlite:///"
@@ -50,6 +52,10 @@ class Feed(Section):
     silent_after: Period | None = None
 
     @property
+    def id(self) -> int:
+        return key_of(self.outlet, self.url)
+
+    @property
     def address(self) -> str:
         """The URL as it may be stored and shown: without a password or a query's values."""
         parts = urlsplit(self.url)
@@ -61,6 +67,10 @@ class Polling(Section):
     interval: Period = timedelta(minutes=5)
     timeout: Period = timedelta(seconds=30)
     connections_per_host: int = Field(default=4, ge=1, le=64)
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.interval, self.timeout)
 
 
 class Health(Section):

@@ -37,6 +37,9 @@ class Scope:
         terms = (watched.include, watched.exclude) if watched else ((), ())
         return cls(rule.outlets, rule.exclude_outlets, rule.sections, rule.exclude_sections, *terms)
 
+    def has_outlet(self, outlet: str) -> bool:
+        return (not self.outlets or outlet in self.outlets) and outlet not in self.exclude_outlets
+
     def conditions(self, connection: Connection) -> list[ColumnElement[bool]]:
         """WHERE clauses on the headlines table."""
         found: list[ColumnElement[bool]] = []

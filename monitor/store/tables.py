@@ -26,6 +26,7 @@ from sqlalchemy import (
 from monitor.emotion.labels import EMOTIONS
 
 SCHEMA_VERSION = "0001"
+TIMED_PRECISIONS = ("time", "seen")
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -57,6 +58,9 @@ def _required(name: str, *kind: Any) -> Column[Any]:
 
 
 metadata = MetaData()
+
+Headline = dict[str, Any]
+"""A row of the headlines table."""
 
 headlines = Table(
     "headlines",

@@ -17,11 +17,11 @@ from monitor.share import Labelled, Tally, tally, tally_by_outlet
 from monitor.store.database import Database
 from monitor.store.rows import chunks, insert_many
 from monitor.store.scope import EVERYTHING, Scope
-from monitor.store.tables import day_tallies, headlines
+from monitor.store.tables import TIMED_PRECISIONS, day_tallies, headlines
 
 DAYS_PER_TRANSACTION = 14
 
-TIMED = headlines.c.precision.in_(("time", "seen"))
+TIMED = headlines.c.precision.in_(TIMED_PRECISIONS)
 """Headlines whose hour is known. Only these belong in a window shorter than a day."""
 
 
@@ -29,6 +29,11 @@ TIMED = headlines.c.precision.in_(("time", "seen"))
 class DayTally:
     overall: Tally = field(default_factory=Tally)
     by_outlet: dict[str, Tally] = field(default_factory=dict)
+
+
+def comparable_with(model: str) -> ColumnElement[bool]:
+    """Models differ in how often they say negative, so one's past is no normal for another."""
+    return headlines.c.model == model
 
 
 def labelled(

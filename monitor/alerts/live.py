@@ -1,0 +1,193 @@
+"""Evaluating every rule against the database, and recording what changes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from monitor.alerts import evidence
+from monitor.alerts.episode import Episode, Level, Step, Timing, advance
+from monitor.alerts.notice import Evidence, FeedTrouble, Notice, NoticeKind
+from monitor.alerts.payloads import alert_payload
+from monitor.alerts.stored_history import StoredHistory
+from monitor.alerts.watcher import Watcher, emotions_of, window_of
+from monitor.config import Config, Rule
+from monitor.config.rules import FEED_FAILING, FEED_SILENT
+from monitor.emotion.labels import Emotion
+from monitor.share import Tally, tally
+from monitor.store import episodes as store
+from monitor.store import outbox
+from monitor.store.feeds import FeedHealth, feed_health
+from monitor.store.scope import Scope
+
+
+@dataclass(frozen=True)
+class CurrentShare:
+    rule: Rule
+    outlet: str | None
+    emotions: Sequence[Emotion]
+    tally: Tally
+
+    @property
+    def share(self) -> float | None:
+        return self.tally.share(self.emotions, self.rule.min_headlines)
+
+
+def current_shares(connection: Connection, config: Config, now: datetime) -> list[CurrentShare]:
+    """The present window of each share and shift rule, as the rule counts it."""
+    shares = []
+    for rule in config.alerts:
+        if rule.kind in ("share", "shift"):
+            history = StoredHistory(connection, Scope.of_rule(rule, config), (), None, now)
+            watcher = Watcher(rule, emotions_of(rule, config), history)
+            groups = watcher.by_subject(history.window(*window_of(rule, now))) or {"": []}
+            shares += [
+                CurrentShare(rule, subject or None, watcher.emotions, tally(headlines))
+                for subject, headlines in sorted(groups.items())
+            ]
+    return shares
+
+
+def evaluate_rules(
+    connection: Connection, config: Config, model: str, now: datetime
+) -> list[Notice]:
+    """Call in a write transaction: an episode and its messages are saved together or not at all."""
+    return list(_Evaluation(connection, config, now).run(model))
+
+
+class _Evaluation:
+    def __init__(self, connection: Connection, config: Config, now: datetime) -> None:
+        self.connection, self.config, self.now = connection, config, now
+        look_back = max(
+            (rule.baseline + rule.window for rule in config.alerts), default=timedelta()
+        )
+        self.episodes = store.recent_episodes(connection, now - 2 * look_back)
+        self.open = {(each.rule, each.subject): each for each in self.episodes if not each.ended}
+        self.silences = store.active_silences(connection, now)
+        self.health = feed_health(connection, config.feeds)
+
+    def run(self, model: str) -> Iterator[Notice]:
+        self._withdraw_the_unconfigured()
+        for rule in self.config.alerts:
+            yield from self._news_alerts(rule, model)
+        for state in self.health:
+            yield from self._feed_alerts(state)
+
+    def _news_alerts(self, rule: Rule, model: str) -> Iterator[Notice]:
+        scope = Scope.of_rule(rule, self.config)
+        emotions = emotions_of(rule, self.config)
+        any_model_will_do = rule.kind == "volume" and rule.emotions is None
+        history = StoredHistory(
+            self.connection, scope, self.health, None if any_model_will_do else model, self.now
+        )
+        watcher = Watcher(rule, emotions, history)
+        episodes = [
+            episode
+            for episode in self.episodes
+            if episode.rule == rule.name
+            and (episode.ended or (rule.name, episode.subject) in self.open)
+        ]
+        for outcome in watcher.evaluate(episodes, self.now, partial(self._silenced, rule.name)):
+            outlet = watcher.outlet(outcome.subject)
+            seen = None
+            if outcome.step.change:
+                failing = history.failing(outlet)
+                seen = evidence.gather(
+                    self.connection, watcher, outcome, episodes, failing, self.now
+                )
+            yield from self._record(
+                outcome.before, outcome.step, rule.kind, outlet, seen, rule.webhooks
+            )
+
+    def _feed_alerts(self, state: FeedHealth) -> Iterator[Notice]:
+        limits, feed = self.config.health, state.feed
+        silent_after = feed.silent_after or limits.silent_after
+        checks: list[tuple[NoticeKind, datetime | None, timedelta, bool]] = [
+            (FEED_FAILING, state.failing_since, limits.failing_after, state.answering),
+            # Nobody can tell whether a failing feed is silent.
+            (
+                FEED_SILENT,
+                state.last_new_item if state.answering else None,
+                silent_after,
+                state.answering,
+            ),
+        ]
+        for kind, since, limit, can_clear in checks:
+            level: Level = "clear" if can_clear else "no data"
+            if since and self.now - since >= limit:
+                level = "warning"
+            identity = (kind, str(feed.id))
+            before = self.open.get(identity)
+            silenced = self._silenced(kind, feed.outlet)
+            step = advance(before, identity, level, Timing(), self.now, silenced=silenced)
+            trouble = FeedTrouble(address=feed.address, since=since or self.now, cause=state.error)
+            yield from self._record(before, step, kind, feed.outlet, trouble, limits.webhooks)
+
+    def _record(
+        self,
+        before: Episode | None,
+        step: Step,
+        kind: NoticeKind,
+        outlet: str | None,
+        seen: Evidence | FeedTrouble | None,
+        webhooks: tuple[str, ...] | None,
+    ) -> Iterator[Notice]:
+        episode = step.episode
+        if episode is None:
+            if before:
+                store.drop_pending(self.connection, before)
+            return
+        episode_id = store.save_episode(self.connection, episode)
+        if step.change is None:
+            return
+        notice = Notice(
+            id=str(uuid4()),
+            rule=episode.rule,
+            kind=kind,
+            change=step.change,
+            severity=episode.severity
+            if step.silenced
+            else episode.told_severity or episode.severity,
+            outlet=outlet,
+            at=self.now,
+            started=episode.started or self.now,
+            evidence=seen if isinstance(seen, Evidence) else None,
+            feed=seen if isinstance(seen, FeedTrouble) else None,
+        )
+        store.add_event(self.connection, episode_id, notice, step.silenced)
+        for webhook in () if step.silenced else self.config.routed_to(webhooks):
+            payload = alert_payload(notice, webhook, self.config)
+            subject = f"{notice.rule} {notice.change}"
+            outbox.enqueue(self.connection, webhook.name, subject, payload, self.now)
+        yield notice
+
+    def _silenced(self, rule: str, outlet: str | None) -> bool:
+        return any(
+            silence.rule in (None, rule) and silence.outlet in (None, outlet)
+            for silence in self.silences
+        )
+
+    def _withdraw_the_unconfigured(self) -> None:
+        """Close, without calling it resolved, an episode of something no longer watched."""
+        for identity, episode in list(self.open.items()):
+            if not self._is_watched(episode):
+                del self.open[identity]
+                if episode.started:
+                    store.save_episode(self.connection, replace(episode, ended=self.now))
+                else:
+                    store.drop_pending(self.connection, episode)
+
+    def _is_watched(self, episode: Episode) -> bool:
+        feeds = self.config.feeds
+        if episode.rule in (FEED_FAILING, FEED_SILENT):
+            return any(str(feed.id) == episode.subject for feed in feeds)
+        rule = next((rule for rule in self.config.alerts if rule.name == episode.rule), None)
+        if rule is None:
+            return False
+        if rule.per_outlet:
+            in_scope = Scope.of_rule(rule, self.config).has_outlet(episode.subject)
+            return in_scope and (not feeds or any(feed.outlet == episode.subject for feed in feeds))
+        return bool(episode.subject) == (rule.kind == "spread")

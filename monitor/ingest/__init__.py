@@ -1,0 +1,1 @@
+"""De-duplication, and the one way into the store."""

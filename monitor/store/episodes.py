@@ -1,0 +1,77 @@
+"""Alert episodes, what was said of them, and silences."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from monitor.alerts.episode import Episode
+from monitor.alerts.notice import Notice
+from monitor.store.rows import insert_one
+from monitor.store.tables import episodes, events, silences
+
+
+def recent_episodes(connection: Connection, ended_after: datetime) -> list[Episode]:
+    """The pending and firing ones, and those that ended after a time."""
+    query = select(episodes).where(episodes.c.ended.is_(None) | (episodes.c.ended > ended_after))
+    return [Episode(**row._asdict()) for row in connection.execute(query.order_by(episodes.c.id))]
+
+
+def save_episode(connection: Connection, episode: Episode) -> int:
+    columns = {name: value for name, value in asdict(episode).items() if name != "id"}
+    if episode.id is None:
+        return insert_one(connection, episodes, **columns)
+    connection.execute(episodes.update().where(episodes.c.id == episode.id).values(columns))
+    return episode.id
+
+
+def drop_pending(connection: Connection, episode: Episode) -> None:
+    connection.execute(episodes.delete().where(episodes.c.id == episode.id))
+
+
+def add_event(connection: Connection, episode_id: int, notice: Notice, silenced: bool) -> None:
+    insert_one(
+        connection,
+        events,
+        episode_id=episode_id,
+        at=notice.at,
+        change=notice.change,
+        silenced=silenced,
+        notice=notice.model_dump(mode="json"),
+    )
+
+
+def latest_notice(connection: Connection, episode: Episode) -> Notice | None:
+    query = select(events.c.notice).where(events.c.episode_id == episode.id)
+    stored = connection.scalar(query.order_by(events.c.id.desc()).limit(1))
+    return Notice.model_validate(stored) if stored else None
+
+
+def latest_notices(connection: Connection, limit: int) -> list[Notice]:
+    query = select(events.c.notice).order_by(events.c.id.desc()).limit(limit)
+    return [Notice.model_validate(stored) for stored in connection.scalars(query)]
+
+
+def add_silence(
+    connection: Connection,
+    rule: str | None,
+    outlet: str | None,
+    reason: str,
+    now: datetime,
+    ends: datetime,
+) -> int:
+    return insert_one(
+        connection, silences, rule=rule, outlet=outlet, reason=reason, started=now, ends=ends
+    )
+
+
+def active_silences(connection: Connection, now: datetime) -> Sequence[Row[Any]]:
+    query = select(silences).where(silences.c.ends > now).order_by(silences.c.id)
+    return connection.execute(query).all()
+
+
+def end_silence(connection: Connection, silence_id: int, now: datetime) -> bool:
+    active = (silences.c.id == silence_id) & (silences.c.ends > now)
+    return connection.execute(silences.update().where(active).values(ends=now)).rowcount > 0
