@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from monitor.emotion.labels import ARABIC_NAMES, Emotion
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.emotion.line_input import TEXT_HEADERS
 from monitor.errors import InputError
 from monitor.files.tables import Row, read_table
+from monitor.resources import MODELS
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 
@@ -80,6 +84,16 @@ def read_labelled(
     if not rows:
         raise InputError(f"{path} has no row with both a text and a label")
     return rows
+
+
+def read_written() -> list[Labelled]:
+    """The shipped model-written, model-labelled headlines."""
+    return read_labelled(MODELS / "headlines-written.tsv")
+
+
+def emotion_numbers(rows: Sequence[Labelled]) -> NDArray[np.intp]:
+    """Each row's label as a position in EMOTIONS."""
+    return np.array([EMOTIONS.index(row.label) for row in rows], np.intp)
 
 
 def hold_out(rows: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:

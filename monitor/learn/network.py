@@ -7,6 +7,7 @@ Headlines are about ten words long, and this gives the convolution long rows to 
 from dataclasses import dataclass
 
 import torch
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
 SHIFTED_RELU_FLOOR = -0.1
@@ -18,10 +19,10 @@ WORDS_AXIS = 2
 class Shape:
     """A model file takes about rows x `dimensions` bytes, plus four for each other weight."""
 
-    dimensions: int = 128
-    channels: int = 128
-    layers: int = 3
-    labels: int = 7
+    dimensions: PositiveInt = 128
+    channels: PositiveInt = 128
+    layers: PositiveInt = 3
+    labels: PositiveInt = 7
 
 
 class WordTable(nn.Module):
@@ -33,10 +34,10 @@ class WordTable(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         # Looking each row up once keeps the sparse gradient small.
-        used, places = rows.unique(return_inverse=True)
+        used, places = torch.unique(rows, return_inverse=True)
         vectors = nn.functional.embedding(used, self.vectors, padding_idx=0, sparse=True)
         summed = nn.functional.embedding_bag(places.flatten(0, 1), vectors, mode="sum")
-        return summed.unflatten(0, rows.shape[:2])
+        return torch.unflatten(summed, 0, rows.shape[:2])
 
 
 def _convolution(inputs: int, outputs: int, dilation: int = 1) -> nn.Conv2d:

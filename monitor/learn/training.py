@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from monitor.emotion.features import VIEWS, encode, groups_of_one_length
+from monitor.emotion.labels import EMOTIONS
 from monitor.learn.batches import warm_up_then_decay
+from monitor.learn.labelled import Labelled
 from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys
 from monitor.learn.network import Shape
 from monitor.progress import track
@@ -18,17 +22,19 @@ FIRST_LEVEL_LOSS = 0.3
 # Dividing by the labels' frequencies to this power trades a little accuracy for the rare labels.
 PRIOR_POWER = 0.4
 
+Chance = Annotated[float, Field(ge=0, lt=1)]
+
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 5
-    words_per_batch: int = 512
-    learning_rate: float = 2e-3
-    table_learning_rate: float = 4e-3
-    weight_decay: float = 0.05
-    dropout: float = 0.2
-    view_dropout: float = 0.2
-    word_dropout: float = 0.05
+    epochs: PositiveInt = 5
+    words_per_batch: PositiveInt = 512
+    learning_rate: PositiveFloat = 2e-3
+    table_learning_rate: PositiveFloat = 4e-3
+    weight_decay: NonNegativeFloat = 0.05
+    dropout: Chance = 0.2
+    view_dropout: Chance = 0.2
+    word_dropout: Chance = 0.05
     # About twice as fast on a processor with bfloat16 instructions, and far slower without.
     bfloat16: bool = False
     seed: int = 0
@@ -43,6 +49,10 @@ def soft_targets(
     pairs = zip(labels, seconds or labels, strict=True)
     second = np.array([one_hot[other or label] for label, other in pairs])
     return first + np.float32(SECOND_LABEL_SHARE) * (second - first)
+
+
+def emotion_targets(rows: Sequence[Labelled]) -> NDArray[np.float32]:
+    return soft_targets([row.label for row in rows], EMOTIONS, [row.second for row in rows])
 
 
 def fit(
@@ -62,7 +72,7 @@ def fit(
         for batch in _epoch(encoded, chances, schedule.words_per_batch, rng)
     ]
     # A batch of an unusual length is small, and should count for less.
-    usual_size = np.mean([len(batch) for batch in batches])
+    usual_size = sum(map(len, batches)) / len(batches)
 
     device = best_device()
     network = model.network.to(device)

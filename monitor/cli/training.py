@@ -1,0 +1,159 @@
+"""The `train` and `evaluate` commands."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import ConfigPath
+from monitor.errors import InputError
+
+if TYPE_CHECKING:
+    from monitor.learn.labelled import Labelled
+
+commands = typer.Typer()
+
+FINE_TUNING_HELD_OUT = 0.2
+MIN_ROWS = 5
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+@commands.command(rich_help_panel="Model")
+def train(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A table of titles and emotions. Default: the stored corrections."),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The new model file.")] = Path("trained.onnx"),
+    recipe: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|PATH",
+            help="Train from nothing: quick, headlines (the shipped weights) or a TOML file.",
+        ),
+    ] = None,
+    sentences: Annotated[
+        Path | None, typer.Option(help="A table of unlabelled sentences, if the recipe distils.")
+    ] = None,
+    cache: Annotated[Path, typer.Option(help="Where a recipe keeps its slow stages.")] = Path(
+        ".recipe-cache"
+    ),
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    config: ConfigPath = None,
+) -> None:
+    """Fine-tune the model in use on your labels, or train one from nothing, and compare the two."""
+    from monitor.config import load_config
+    from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
+    from monitor.learn import evaluation
+    from monitor.learn.fine_tuning import fine_tune
+    from monitor.learn.model_file import load_model, save_model
+    from monitor.learn.published.tables import as_markdown
+    from monitor.learn.recipe.build import follow
+    from monitor.learn.recipe.settings import read_recipe
+
+    settings = load_config(config)
+    in_use = settings.model or SHIPPED_MODEL
+    if out.exists():
+        raise InputError(f"{out} exists, and a model is never overwritten; choose another --out")
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent} to write the model in")
+    if sentences and not recipe:
+        raise InputError("--sentences is for training from nothing; add --recipe")
+    old = Classifier(in_use)
+    rows = _read_arabic(file) if file else _stored_corrections(settings.database)
+    if recipe:
+        plan = read_recipe(recipe)
+        plan = replace(plan, schedule=replace(plan.schedule, seed=seed))
+        rows, held_out = _split(rows, plan.held_out)
+        model = follow(plan, rows, held_out, sentences, cache)
+    else:
+        rows, held_out = _split(rows, FINE_TUNING_HELD_OUT)
+        model = load_model(in_use)
+        fine_tune(model, rows, seed)
+    save_model(model, out)
+
+    before, after = (evaluation.evaluate(each, held_out) for each in (old, Classifier(out)))
+    typer.echo(as_markdown([evaluation.comparison_table(before, after)]))
+    if recipe:
+        typer.echo("\nThese rows also set the new model's calibration, which flatters it a little.")
+    if after.confusion.macro_f1 <= before.confusion.macro_f1:
+        typer.echo("\nThe new model is no better than the old one on these rows.")
+    typer.echo(f"\nTo use it, put this at the top of the config:\nmodel = '{out.resolve()}'")
+
+
+@commands.command(rich_help_panel="Model")
+def evaluate(
+    file: Annotated[Path, typer.Argument(help="A table of titles and their true emotions.")],
+    model: Annotated[
+        Path | None, typer.Option(help="A model file. Default: the one that the daemon uses.")
+    ] = None,
+    output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    matrix: Annotated[
+        Path | None, typer.Option(help="Also draw the confusion matrix in this SVG file.")
+    ] = None,
+    config: ConfigPath = None,
+) -> None:
+    """Measure a model on labelled headlines, and draw its confusion matrix."""
+    from rich.console import Console
+
+    from monitor.config import load_config
+    from monitor.emotion.classifier import Classifier
+    from monitor.learn import evaluation, heat_map
+    from monitor.learn.published.tables import as_json, as_markdown, confusion_table
+
+    if matrix and matrix.suffix.lower() != ".svg":
+        raise InputError("the matrix is drawn as SVG; give --matrix a name that ends in .svg")
+    classifier = Classifier(model or load_config(config).model)
+    result = evaluation.evaluate(classifier, _read_arabic(file))
+    tables = evaluation.result_tables(result)
+    if matrix:
+        matrix.write_text(heat_map.as_svg(result.confusion), encoding="utf-8")
+    if output_format is Format.JSON:
+        typer.echo(as_json([*tables, confusion_table(classifier.version, result.confusion)]))
+    else:
+        typer.echo(f"Model {classifier.version}\n\n{as_markdown(tables)}\n\nConfusion matrix\n")
+        Console().print(heat_map.for_terminal(result.confusion))
+
+
+def _read_arabic(file: Path) -> list["Labelled"]:
+    from monitor.learn.labelled import read_labelled
+    from monitor.text.clean import clean_title
+    from monitor.text.normalise import is_arabic
+
+    rows = read_labelled(file, clean=str)
+    arabic = [row for row in rows if is_arabic(clean_title(row.text))]
+    if not arabic:
+        raise InputError(f"{file} has no labelled title in Arabic")
+    if len(arabic) < len(rows):
+        typer.echo(f"Rows left out as not Arabic: {len(rows) - len(arabic)}", err=True)
+    return arabic
+
+
+def _stored_corrections(database_url: str) -> list["Labelled"]:
+    from monitor.learn.labelled import Labelled
+    from monitor.store.database import open_database
+    from monitor.store.labels import training_labels
+
+    with open_database(database_url) as database, database.read() as connection:
+        rows = [Labelled(title, emotion) for title, emotion in training_labels(connection)]
+    if not rows:
+        raise InputError("no corrections are stored; label some in the dashboard, or give a file")
+    return rows
+
+
+def _split(rows: list["Labelled"], share: float) -> tuple[list["Labelled"], list["Labelled"]]:
+    from monitor.learn.labelled import hold_out
+
+    sides = hold_out(rows, share)
+    if min(map(len, sides)) < MIN_ROWS:
+        raise InputError(
+            f"{len(rows)} labelled headlines are too few to train on and to measure the result; "
+            f"give at least {round(2 * MIN_ROWS / share)} different ones"
+        )
+    return sides

@@ -1,0 +1,78 @@
+"""Honest probabilities and a decision rule, set on rows that the network has not learnt from."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from monitor.emotion.decision import IS_NEGATIVE, Decision
+from monitor.emotion.labels import EMOTIONS
+from monitor.learn.metrics import Confusion, Floats
+from monitor.learn.model import Model
+
+# The rule has only two numbers to set: seven free weights would fit the noise of the rare emotions.
+THRESHOLDS = np.arange(0.26, 0.52, 0.02)
+PRIOR_POWERS = np.arange(0.0, 0.65, 0.05)
+# Two points of F1 are worth one point of error in the share.
+SHARE_ERROR_COST = 0.02
+# Keeps an emotion with no held-out row from being ruled out.
+BIAS_PENALTY = 1.0
+
+
+def share_weights(truth: NDArray[np.intp], negative_share: float) -> Floats:
+    """Row weights under which the negative rows make up `negative_share`."""
+    negative = IS_NEGATIVE[truth]
+    found = float(negative.mean())
+    return np.where(negative, negative_share / found, (1 - negative_share) / (1 - found))
+
+
+def weighted_confusion(
+    truth: NDArray[np.intp], chosen: NDArray[np.intp], weights: Floats
+) -> Confusion:
+    counts = np.zeros((len(EMOTIONS), len(EMOTIONS)))
+    np.add.at(counts, (truth, chosen), weights)
+    return Confusion(EMOTIONS, counts)
+
+
+def fit_scaling(
+    logits: NDArray[np.float32], truth: NDArray[np.intp], weights: Floats
+) -> tuple[float, Floats]:
+    """The factor and the seven offsets under which `logits` make `truth` most likely."""
+
+    def loss(values: Floats) -> float:
+        logs = log_softmax(values[0] * logits + values[1:], axis=1)[np.arange(len(truth)), truth]
+        return float(BIAS_PENALTY * values[1:] @ values[1:] - weights @ logs) / len(truth)
+
+    best = minimize(loss, [1.0] + [0.0] * len(EMOTIONS)).x
+    return best[0], best[1:]
+
+
+def fit_decision(
+    probabilities: NDArray[np.float32], truth: NDArray[np.intp], weights: Floats
+) -> Decision:
+    """The rule that does best on macro-F1, negative F1 and the share together."""
+    prior = np.average(probabilities, axis=0, weights=weights)
+
+    def merit(decision: Decision) -> float:
+        result = weighted_confusion(truth, decision.choose(probabilities), weights)
+        return result.macro_f1 + result.negative_f1 - SHARE_ERROR_COST * result.share_error
+
+    rules = (
+        Decision(round(float(threshold), 2), tuple((prior**-power).round(3).tolist()))
+        for threshold, power in product(THRESHOLDS, PRIOR_POWERS)
+    )
+    return max(rules, key=merit)
+
+
+def calibrate(model: Model, texts: Sequence[str], truth: NDArray[np.intp], weights: Floats) -> None:
+    """Rescale the last layer of `model` and set its decision rule."""
+    factor, offsets = fit_scaling(model.logits(texts)[0], truth, weights)
+    verdict = model.network.level_two.verdict
+    with torch.no_grad():
+        verdict.weight.mul_(factor)
+        verdict.bias.mul_(factor).add_(torch.from_numpy(offsets))
+    model.decision = fit_decision(model.probabilities(texts), truth, weights)

@@ -1,0 +1,115 @@
+"""A fine-tuned transformer whose probabilities the CNN learns from. It is never shipped."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from monitor.emotion.labels import EMOTIONS
+from monitor.learn.batches import batches_by_length, warm_up_then_decay
+from monitor.progress import track
+from monitor.text.normalise import strip_marks
+
+BATCH_SIZE = 48
+LEARNING_RATE = 6e-5
+FROZEN_LAYERS = 2
+MAX_SUBWORDS = 40
+NEUTRAL_KEPT = 0.5
+SUBWORDS_PER_QUESTION = 768
+# The input layer knows a word's translations, the middle its meaning, the last its feeling.
+VECTOR_LAYERS = (0, -5, -1)
+
+
+class Teacher:
+    """An encoder from the Hugging Face hub, or from a folder written by `save`."""
+
+    def __init__(self, encoder: str | Path, device: torch.device) -> None:
+        self._device = device
+        self._tokenizer = AutoTokenizer.from_pretrained(encoder)
+        self._network = AutoModelForSequenceClassification.from_pretrained(
+            encoder,
+            num_labels=len(EMOTIONS),
+            # Drawing dropout masks takes a fifth of the time on a CPU.
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
+        ).to(device)
+
+    def fit(
+        self, texts: Sequence[str], targets: NDArray[np.float32], epochs: int, seed: int
+    ) -> None:
+        """Fine-tune. Each epoch sees a different half of the plainly neutral rows."""
+        rng = np.random.default_rng(seed)
+        subwords = self._subwords(texts)
+        lengths = np.array([len(ids) for ids in subwords])
+        plainly_neutral = targets[:, EMOTIONS.index("neutral")] == 1
+        draw = rng.random(len(texts))
+        batches = []
+        for epoch in range(epochs):
+            rows = np.flatnonzero(
+                ~plainly_neutral | ((draw + epoch * NEUTRAL_KEPT) % 1 < NEUTRAL_KEPT)
+            )
+            batches += [rows[batch] for batch in batches_by_length(lengths[rows], BATCH_SIZE, rng)]
+
+        body = self._network.base_model
+        body.embeddings.requires_grad_(False)
+        body.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+        trained = [weight for weight in self._network.parameters() if weight.requires_grad]
+        optimiser = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
+        schedule = warm_up_then_decay(optimiser, len(batches))
+        self._network.train()
+        for batch in track(batches, "Fine-tuning the teacher"):
+            logits = self._logits([subwords[row] for row in batch])
+            wanted = torch.from_numpy(targets[batch]).to(self._device)
+            torch.autograd.backward(torch.nn.functional.cross_entropy(logits, wanted))
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+
+    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._ask(texts, self._logits)
+
+    def vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """What the encoder makes of each word alone, by word, layer of VECTOR_LAYERS and unit."""
+        return self._ask(words, self._states)
+
+    def save(self, folder: Path) -> None:
+        self._network.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+
+    def _subwords(self, texts: Sequence[str]) -> list[list[int]]:
+        plain = [strip_marks(text) for text in texts]
+        return list(self._tokenizer(plain, truncation=True, max_length=MAX_SUBWORDS)["input_ids"])
+
+    def _ask(
+        self, texts: Sequence[str], answer: Callable[[list[list[int]]], torch.Tensor]
+    ) -> NDArray[np.float32]:
+        subwords = self._subwords(texts)
+        lengths = np.array([len(ids) for ids in subwords])
+        batches = batches_by_length(lengths, round(SUBWORDS_PER_QUESTION / lengths.mean()))
+        self._network.eval().to(torch.bfloat16)
+        with torch.inference_mode():
+            answers = [
+                answer([subwords[row] for row in batch]).cpu().numpy()
+                for batch in track(batches, "Asking the teacher")
+            ]
+        return np.concatenate(answers)[np.concatenate(batches).argsort()]
+
+    def _logits(self, subwords: list[list[int]]) -> torch.Tensor:
+        with torch.autocast(self._device.type, torch.bfloat16):
+            logits: torch.Tensor = self._network(**self._padded(subwords)).logits
+        return logits.float()
+
+    def _states(self, subwords: list[list[int]]) -> torch.Tensor:
+        padded = self._padded(subwords)
+        layers = self._network.base_model(**padded, output_hidden_states=True).hidden_states
+        states = torch.stack([layers[layer] for layer in VECTOR_LAYERS], 1).float()
+        present = padded["attention_mask"][:, None, :, None]
+        return torch.div((states * present).sum(2), present.sum(2))
+
+    def _padded(self, subwords: list[list[int]]) -> Any:
+        return self._tokenizer.pad({"input_ids": subwords}, return_tensors="pt").to(self._device)

@@ -1,0 +1,77 @@
+from operator import attrgetter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+
+from monitor.emotion.labels import EMOTIONS
+from monitor.learn.calibration import fit_decision, fit_scaling, share_weights
+from monitor.learn.metrics import Confusion, calibration_error
+
+emotions = st.sampled_from(EMOTIONS)
+
+
+def two_sided(found, missed, false_alarms, rest):
+    return Confusion(("fear", "neutral"), np.array([[found, missed], [false_alarms, rest]], float))
+
+
+def drawn_from(probabilities, rng):
+    return (rng.random((len(probabilities), 1)) > probabilities.cumsum(axis=1)).sum(axis=1)
+
+
+@given(st.lists(st.tuples(emotions, emotions), min_size=1))
+def test_scores_agree_with_scikit_learn(pairs):
+    truth, given = zip(*pairs, strict=True)
+    confusion = Confusion.of(truth, given, EMOTIONS)
+    expected = precision_recall_fscore_support(truth, given, average="macro", zero_division=0)
+    found = [confusion.macro(confusion.precision), confusion.macro(confusion.recall)]
+    assert [*found, confusion.macro_f1] == pytest.approx(expected[:3])
+    assert confusion.accuracy == pytest.approx(accuracy_score(truth, given))
+
+
+def test_one_negative_emotion_taken_for_another_is_still_negative():
+    confusion = Confusion.of(["fear", "anger", "neutral"], ["sadness", "disgust", "surprise"])
+    assert (confusion.accuracy, confusion.negative_f1, confusion.share_error) == (0, 1, 0)
+
+
+def test_the_share_error_is_the_mean_over_drawn_windows():
+    rng = np.random.default_rng(0)
+    negative = np.repeat([10, 20, 30, 40, 50, 60], 20_000)
+    counted = rng.binomial(negative, 0.8) + rng.binomial(100 - negative, 0.1)
+    expected = abs(counted - negative).mean()
+    assert two_sided(80, 20, 30, 270).share_error == pytest.approx(expected, abs=0.03)
+
+
+def test_a_measure_that_the_rows_cannot_give_is_not_a_number():
+    confusion = two_sided(0, 0, 0, 50)
+    assert np.isnan([confusion.share_error, confusion.negative_f1]).all()
+    assert np.isnan(confusion.interval(attrgetter("share_error"))).all()
+
+
+def test_the_interval_of_accuracy_is_the_binomial_one():
+    interval = two_sided(400, 100, 100, 400).interval(attrgetter("accuracy"))
+    margin = 1.96 * (0.8 * 0.2 / 1000) ** 0.5
+    assert interval == pytest.approx([0.8 - margin, 0.8 + margin], abs=0.004)
+
+
+def test_calibration_error_is_the_gap_between_confidence_and_accuracy():
+    probabilities = np.array([[0.9, 0.1]] * 10 + [[0.4, 0.6]] * 10)
+    truth = np.array([0] * 7 + [1] * 3 + [1] * 8 + [0] * 2)
+    assert calibration_error(probabilities, truth) == pytest.approx(0.2)
+
+
+def test_scaling_undoes_overconfidence():
+    rng = np.random.default_rng(0)
+    honest = rng.dirichlet([0.5] * 7, 5000)
+    factor, offsets = fit_scaling(2 * np.log(honest), drawn_from(honest, rng), np.ones(5000))
+    assert factor == pytest.approx(0.5, abs=0.03)
+    assert abs(offsets).max() < 0.15
+
+
+def test_the_decision_rule_calls_more_negative_where_negatives_are_being_missed():
+    rng = np.random.default_rng(0)
+    honest = rng.dirichlet([0.1, 0.05, 0.1, 0.1, 1, 0.1, 0.05], 3000)
+    truth = drawn_from(honest, rng)
+    assert fit_decision(honest, truth, share_weights(truth, 0.22)).negative_threshold < 0.5

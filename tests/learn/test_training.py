@@ -1,0 +1,175 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+from typer.testing import CliRunner
+
+from monitor import Classifier
+from monitor.cli import app
+from monitor.emotion.classifier import SHIPPED_MODEL
+from monitor.emotion.labels import EMOTIONS
+from monitor.errors import InputError
+from monitor.learn.labelled import Labelled, hold_out, read_written
+from monitor.learn.model_file import load_model
+from monitor.learn.network import SHIFTED_RELU_FLOOR
+from monitor.learn.recipe.build import follow
+from monitor.learn.recipe.settings import read_recipe
+from monitor.learn.recipe.teacher import Teacher
+from monitor.learn.training import soft_targets, train_and_predict
+
+CUES = {"fear": "تحذير من", "happiness": "احتفال بافتتاح", "neutral": "اجتماع لبحث"}
+THINGS = ["جسر", "نفق", "سوق", "مصنع", "مطار", "ميناء", "ملعب", "متحف", "مسرح", "مستشفى"]
+PLACES = ["الشمال", "الجنوب", "الشرق", "الغرب", "الوسط", "الساحل", "الجبل", "الريف"]
+ROWS = [
+    Labelled(f"{cue} {thing} في {place}", emotion)
+    for (emotion, cue), thing, place in product(CUES.items(), THINGS, PLACES)
+]
+SMALL_RECIPE = """
+held_out = 0.2
+[network]
+dimensions = 16
+channels = 16
+[schedule]
+epochs = 8
+words_per_batch = 64
+"""
+
+
+def write_rows(path, rows):
+    lines = ["title\temotion", *(f"{row.text}\t{row.label}" for row in rows)]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def test_torch_and_onnx_agree_on_the_shipped_model(classifier):
+    texts = [row.text for row in read_written()[::25]] + ["", "خبر", "خبر " * 100]
+    in_torch = load_model(SHIPPED_MODEL).probabilities(texts)
+    assert classifier.probabilities(texts) == pytest.approx(in_torch, abs=1e-4)
+
+
+def test_level_one_is_a_relu_network_and_a_shifted_one():
+    network = load_model(SHIPPED_MODEL).network
+    words = torch.randn(1, network.shape.dimensions, 9, 4)
+    assert network.relu(words).min() == 0
+    assert network.shifted(words).min() == SHIFTED_RELU_FLOOR == -0.1
+
+
+def test_a_second_label_takes_part_of_the_target():
+    targets = soft_targets(["a", "b"], ["a", "b"], ["b", None])
+    assert targets == pytest.approx(np.array([[0.7, 0.3], [0, 1]]))
+
+
+def test_the_architecture_learns_any_set_of_labels_from_nothing():
+    rows, unseen = hold_out(ROWS, 0.2)
+    texts, labels = [row.text for row in rows], [row.label.upper() for row in rows]
+    given = train_and_predict(texts, labels, [row.text for row in unseen])
+    assert given == [row.label.upper() for row in unseen]
+
+
+def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(tmp_path, classifier):
+    # This newsroom is saddened by meetings about tunnels, and by no other meeting.
+    rows = [
+        Labelled(f"{verb} {thing} في {place}", "sadness" if thing == "نفق" else "neutral")
+        for verb in ("اجتماع لبحث", "لجنة تناقش", "وفد يزور")
+        for thing, place in product(THINGS[:3], PLACES)
+    ]
+    report = run("train", write_rows(tmp_path / "ours.tsv", rows), "--out", tmp_path / "new.onnx")
+    tuned = Classifier(tmp_path / "new.onnx")
+    assert "held-out rows" in report
+    assert tuned.version != classifier.version
+    assert classifier.classify("وفد يزور نفق في المدينة").emotion == "neutral"
+    assert tuned.classify("وفد يزور نفق في المدينة").emotion == "sadness"
+    others = [row.text for row in read_written()[::10]]
+    old, new = (each.decide(each.probabilities(others)) for each in (classifier, tuned))
+    assert np.mean(np.array(old) == np.array(new)) > 0.9
+
+
+def test_a_seed_decides_the_model_and_the_export_agrees_with_torch(tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL_RECIPE)
+    file, out = write_rows(tmp_path / "ours.tsv", ROWS), tmp_path / "new.onnx"
+    run("train", file, "--recipe", tmp_path / "small.toml", "--out", out)
+    again = follow(read_recipe(str(tmp_path / "small.toml")), *hold_out(ROWS, 0.2), None, tmp_path)
+    texts = [row.text for row in ROWS]
+    served = Classifier(out)
+    assert served.probabilities(texts) == pytest.approx(again.probabilities(texts), abs=0.01)
+    assert served.decide(served.probabilities(texts)) == [row.label for row in ROWS]
+    assert str(tmp_path).encode() not in out.read_bytes()
+    assert b"site-packages" not in out.read_bytes()
+
+
+def test_a_distilling_recipe_runs_through_and_resumes_from_its_cache(tmp_path, monkeypatch):
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *{w for r in ROWS for w in r.text.split()}]
+    BertTokenizer({word: n for n, word in enumerate(vocabulary)}).save_pretrained(tmp_path / "bert")
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    encoder = BertModel(BertConfig(vocab_size=len(vocabulary), num_hidden_layers=4, **sizes))
+    encoder.save_pretrained(tmp_path / "bert")
+    (tmp_path / "distil.toml").write_text(
+        f"{SMALL_RECIPE}[distillation]\nencoder = '{tmp_path / 'bert'}'\n"
+        "encoder_epochs = 1\ntexts = 30\nsplices = 20"
+    )
+    sentences = write_rows(tmp_path / "sentences.tsv", ROWS)
+    rows, held_out = hold_out(ROWS, 0.2)
+    arguments = read_recipe(str(tmp_path / "distil.toml")), rows, held_out, sentences, tmp_path
+    texts = [row.text for row in held_out]
+    first = follow(*arguments).probabilities(texts)
+    assert [EMOTIONS[best] for best in first.argmax(axis=1)] == [row.label for row in held_out]
+    monkeypatch.delattr(Teacher, "__init__")
+    assert (follow(*arguments).probabilities(texts) == first).all()
+
+
+def test_the_model_in_use_is_never_overwritten(tmp_path):
+    with pytest.raises(InputError, match="never overwritten"):
+        run("train", write_rows(tmp_path / "ours.tsv", ROWS), "--out", SHIPPED_MODEL)
+
+
+def test_too_few_rows_are_refused(tmp_path):
+    with pytest.raises(InputError, match="too few"):
+        run("train", write_rows(tmp_path / "ours.tsv", ROWS[:6]), "--out", tmp_path / "new.onnx")
+
+
+def test_with_no_file_and_no_corrections_there_is_nothing_to_train_on(tmp_path):
+    (tmp_path / "config.toml").write_text('database = "sqlite:///monitor.db"')
+    with pytest.raises(InputError, match="no corrections"):
+        run("train", "--config", tmp_path / "config.toml", "--out", tmp_path / "new.onnx")
+
+
+@pytest.mark.parametrize("name", ["quick", "headlines"])
+def test_the_shipped_recipes_are_valid(name):
+    assert read_recipe(name).written_headlines
+
+
+def test_the_shipped_model_has_the_shape_of_its_recipe():
+    assert load_model(SHIPPED_MODEL).network.shape == read_recipe("headlines").network
+
+
+@pytest.mark.parametrize("line", ["epoch = 3", "epochs = 0", "dropout = 2"])
+def test_a_mistake_in_a_recipe_is_named(tmp_path, line):
+    (tmp_path / "mine.toml").write_text(f"[schedule]\n{line}")
+    with pytest.raises(InputError, match=rf"schedule\.{line.split()[0]}"):
+        read_recipe(str(tmp_path / "mine.toml"))
+
+
+def test_evaluate_counts_what_the_model_gets_wrong(tmp_path):
+    rows = [
+        *[Labelled("وفاة سبعة ركاب في انقلاب حافلة", "sadness")] * 3,
+        Labelled("وزير النقل يستقبل وفدا من غرفة التجارة", "fear"),
+        Labelled("Not in Arabic", "fear"),
+    ]
+    file = write_rows(tmp_path / "ours.tsv", rows)
+    overall, by_emotion, _ = json.loads(run("evaluate", file, "--format", "json"))
+    values = {row["measure"]: row["value"] for row in overall["rows"]}
+    assert values["accuracy"] == 0.75
+    assert values["negative F1"] == pytest.approx(6 / 7)
+    assert values["share error, points"] is None
+    recall = {row["emotion"]: row["recall"] for row in by_emotion["rows"]}
+    assert (recall["sadness"], recall["fear"], recall["anger"]) == (1, 0, None)
+
+    assert "true \\ given" in run("evaluate", file, "--matrix", tmp_path / "matrix.svg")
+    assert ">3</text>" in (tmp_path / "matrix.svg").read_text()
