@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from hijridate import Hijri
 
+from monitor.errors import InputError
 from monitor.feeds.calendar import HIJRI_MONTHS, IGNORED_WORDS, MONTHS, ZONES
 from monitor.text.normalise import fold
 
@@ -95,6 +96,24 @@ def order_shown_by(text: str) -> DayOrder | None:
     if second <= 12 < first <= 31:
         return DayOrder.DAY_FIRST
     return DayOrder.MONTH_FIRST if first <= 12 < second <= 31 else None
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether reading this date takes a DayOrder."""
+    if _YEAR_FIRST.search(text):
+        return False
+    try:
+        read_date(text, UTC)
+    except ValueError as error:
+        return isinstance(error, AmbiguousDateError)
+    return False
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"{name!r} is not a time zone, such as Asia/Riyadh or UTC") from None
 
 
 def _read_number(text: str) -> tuple[date, time | None]:

@@ -18,8 +18,8 @@ import httpx
 from monitor.errors import ConfigError, FeedError
 from monitor.feeds.addresses import Resolver, leads_inside, resolve
 from monitor.feeds.dates import read_date
+from monitor.feeds.fields import MAX_FEED_BYTES
 
-MAX_FEED_BYTES = 15 * 2**20
 MAX_REDIRECTS = 5
 MAX_CONNECTIONS = 128
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
@@ -106,7 +106,7 @@ class Fetcher:
             raise FeedError(f"no complete answer within {self._timeout_seconds:g} s") from None
         # Not chained: httpx's own messages can hold the whole address.
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
-            raise FeedError(_cause_of(error)) from None
+            raise FeedError(cause_of(error)) from None
 
     async def _follow(self, request: httpx.Request, *, conditional: bool) -> Fetched | None:
         for _ in range(MAX_REDIRECTS + 1):
@@ -197,7 +197,7 @@ _CAUSES: tuple[tuple[type[BaseException] | tuple[type[BaseException], ...], str]
 )
 
 
-def _cause_of(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     chain = [error]
     while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
         chain.append(inner)

@@ -20,9 +20,9 @@ _LONGEST_FIELD = 8_000
 _ROOT = re.compile(r"(?i)<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|html|opml)(?:\s[^<>]*)?/?>")
 _ENTRY_NAME = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url"}
 _NOT_A_FEED = {
-    "html": "the address gives a web page, not a feed",
-    "sitemapindex": "the address gives a list of sitemaps; use the news sitemap that it lists",
-    "opml": "the address gives an OPML list of feeds, not a feed",
+    "html": "it is a web page, not a feed",
+    "sitemapindex": "it is a list of sitemaps; use the news sitemap that it lists",
+    "opml": "it is an OPML list of feeds, not a feed",
 }
 _OPAQUE = r"!\[CDATA\[.*?(?:\]\]>|\Z)|!--.*?(?:-->|\Z)"
 _ENTRY_TAGS = {
@@ -76,9 +76,9 @@ class Element:
 def split_document(text: str) -> Document:
     """Raises FeedError if the text is no feed, or is past a limit."""
     if not text or text.isspace():
-        raise FeedError("the answer is empty")
+        raise FeedError("it is empty")
     if not (root := _ROOT.search(text)):
-        raise FeedError("the answer is not RSS, Atom or a news sitemap")
+        raise FeedError("it is not RSS, Atom or a news sitemap")
     kind = root[1].lower()
     if kind in _NOT_A_FEED:
         raise FeedError(_NOT_A_FEED[kind])

@@ -13,17 +13,14 @@ import feedparser
 
 from monitor.errors import FeedError, InputError
 from monitor.feeds.dates import AmbiguousDateError, DayOrder, Moment, order_shown_by, read_date
+from monitor.feeds.fields import guid_of, summary_of, tags_of
 from monitor.feeds.item import Item
 from monitor.feeds.links import web_link
 from monitor.feeds.markup import Document, Element, elements, split_document, well_formed
 from monitor.hashing import key_of
 from monitor.text.clean import MAX_TITLE_CHARACTERS, plain_text, title_fault
-from monitor.text.decode import decode, is_garbled
+from monitor.text.decode import decode
 
-MAX_SUMMARY_CHARACTERS = 1_000
-MAX_TAGS = 20
-MAX_TAG_CHARACTERS = 100
-MAX_GUID_CHARACTERS = 2_000
 _MOST_LINKS = 10
 
 # When it was published, before when it was last changed.
@@ -52,10 +49,11 @@ def parse_feed(
     force_zone: bool = False,
     skip: Collection[int] = (),
     now: datetime | None = None,
+    order: DayOrder | None = None,
 ) -> ParsedFeed:
     """Read the entries whose digests are not in `skip`. Raises FeedError.
 
-    `now` settles dates such as 05/01/2026 in a feed that does not show which comes first.
+    `order`, or else `now`, settles dates such as 05/01/2026 where the feed itself does not.
     """
     try:
         document = split_document(decode(body))
@@ -66,7 +64,7 @@ def parse_feed(
     fresh = [_fields(e) for e, d in zip(document.entries, digests, strict=True) if d not in known]
     head = _fields(document.head)
     base = _base(head, url)
-    calendar = _Calendar(document, zone, force_zone, now)
+    calendar = _Calendar(document, zone, force_zone, now, order)
     items, refused = [], []
     for fields, entry in zip(fresh, _read_entries(fresh), strict=True):
         if fault := title_fault(entry["title"]):
@@ -126,14 +124,13 @@ def _essentials(fields: Fields) -> str:
 
 def _item(fields: Fields, entry: Any, base: str, published: Moment | None) -> Item:
     guid = _first_text(fields, ("guid", "id")) or fields[""][0].attributes.get("rdf:about", "")
-    summary = plain_text(_first_text(fields, _SUMMARIES))
     return Item(
         raw_title=entry["title"],
         url=web_link(entry.get("link", ""), base) or _permalink(fields),
-        guid=guid if 0 < len(guid) <= MAX_GUID_CHARACTERS else None,
+        guid=guid_of(guid),
         published=published.at if published else None,
         date_only=published.date_only if published else False,
-        summary="" if is_garbled(summary) else summary[:MAX_SUMMARY_CHARACTERS],
+        summary=summary_of(_first_text(fields, _SUMMARIES)),
         tags=_tags(fields),
     )
 
@@ -148,11 +145,9 @@ def _permalink(fields: Fields) -> str | None:
 def _tags(fields: Fields) -> tuple[str, ...]:
     written = [
         element.text or element.attributes.get("label") or element.attributes.get("term", "")
-        for element in [*fields.get("category", ()), *fields.get("subject", ())][:MAX_TAGS]
+        for element in [*fields.get("category", ()), *fields.get("subject", ())]
     ]
-    written += _first_text(fields, ("keywords",)).replace("،", ",").split(",", MAX_TAGS)
-    tags = (plain_text(tag) for tag in written if 0 < len(tag) <= MAX_TAG_CHARACTERS)
-    return tuple(dict.fromkeys(tag for tag in tags if tag and not is_garbled(tag)))[:MAX_TAGS]
+    return tags_of(written + _first_text(fields, ("keywords",)).replace("،", ",").split(","))
 
 
 @dataclass(frozen=True)
@@ -163,6 +158,7 @@ class _Calendar:
     zone: ZoneInfo
     force_zone: bool
     now: datetime | None
+    order: DayOrder | None
 
     def published(self, fields: Fields) -> Moment | None:
         for name in _DATES:
@@ -170,16 +166,16 @@ class _Calendar:
                 text = fields[name][0].text
                 with suppress(ValueError):
                     try:
-                        return self._read(text, None)
+                        return self._read(text, self.order)
                     except AmbiguousDateError:
-                        return self._read(text, self._order)
+                        return self._read(text, self._likely_order)
         return None
 
     def _read(self, text: str, order: DayOrder | None) -> Moment:
         return read_date(text, self.zone, force_zone=self.force_zone, order=order)
 
     @cached_property
-    def _order(self) -> DayOrder | None:
+    def _likely_order(self) -> DayOrder | None:
         """The order that some entry proves, else the one that puts the entries nearest to now."""
         texts = [_first_text(_fields(entry), _DATES) for entry in self.document.entries]
         if shown := set(filter(None, map(order_shown_by, texts))):

@@ -50,6 +50,8 @@ def read_table(
     """
     wanted, refuse = Columns(columns, required), on_bad_row or _stop
     try:
+        if path.is_fifo() or path.is_char_device():
+            raise InputError("it is a pipe, which can be read only once; save it to a file")
         with path.open("rb") as file:
             magic = file.read(len(_ZIP))
         if magic == _OLD_EXCEL:

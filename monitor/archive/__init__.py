@@ -1,0 +1,1 @@
+"""Importing archives and exporting what is stored."""

@@ -1,0 +1,71 @@
+"""The filters of `export`, from what a person types."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+
+from monitor.clock import DAY, day_start, local_day, parse_duration
+from monitor.config import Config
+from monitor.config.base import suggestion
+from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
+from monitor.errors import InputError
+from monitor.feeds.dates import read_date
+from monitor.store.listing import Selection, stored_outlets
+from monitor.store.scope import Scope
+from monitor.text.normalise import normalise
+
+
+def selection_of(
+    connection: Connection,
+    config: Config,
+    now: datetime,
+    since: str | None,
+    until: str | None,
+    outlets: Sequence[str],
+    emotions: Sequence[str],
+    terms: Sequence[str],
+) -> Selection:
+    """A misspelt filter is an error, since an empty result would look like an answer."""
+    start = _bound(since, config.timezone, now, is_end=False) if since else None
+    end = _bound(until, config.timezone, now, is_end=True) if until else None
+    if start and end and start >= end:
+        raise InputError("--since must come before --until")
+    known = [*stored_outlets(connection), *(feed.outlet for feed in config.feeds)]
+    return Selection(
+        Scope(
+            tuple(same for name in outlets for same in _outlets(name, known)), terms=tuple(terms)
+        ),
+        emotions=tuple(emotion for name in emotions for emotion in _emotions(name, config)),
+        start=start,
+        end=end,
+    )
+
+
+def _bound(text: str, zone: ZoneInfo, now: datetime, *, is_end: bool) -> datetime:
+    with suppress(ValueError):
+        return now - parse_duration(text)
+    try:
+        moment = read_date(text, zone)
+    except ValueError:
+        raise InputError(f"write {text!r} as 2026-10-13, 2026-10-13T09:00 or 7d") from None
+    if is_end and moment.date_only:
+        return day_start(local_day(moment.at, zone) + DAY, zone)
+    return moment.at
+
+
+def _outlets(name: str, known: list[str]) -> list[str]:
+    if same := [outlet for outlet in known if normalise(outlet) == normalise(name)]:
+        return same
+    raise InputError(f"there is no outlet {name!r}; {suggestion(name, sorted(set(known)))}")
+
+
+def _emotions(name: str, config: Config) -> Sequence[Emotion]:
+    spelling = normalise(name)
+    if spelling == "negative":
+        return config.negative
+    if same := [each for each in EMOTIONS if spelling in (each, normalise(ARABIC_NAMES[each]))]:
+        return same
+    raise InputError(f"there is no emotion {name!r}; {suggestion(name, [*EMOTIONS, 'negative'])}")

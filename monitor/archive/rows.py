@@ -1,0 +1,176 @@
+"""From an archive's rows to entries: which column is which, and what a row needs to be kept."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from monitor.archive.exchange import Restored
+from monitor.clock import day_start, local_day
+from monitor.errors import InputError
+from monitor.feeds.dates import DayOrder, Moment, is_ambiguous, order_shown_by, read_date
+from monitor.feeds.fields import guid_of, summary_of, tags_of
+from monitor.feeds.item import Item
+from monitor.feeds.links import web_link
+from monitor.files.tables import BadRowHandler, Row, read_table
+from monitor.ingest.entries import CLOCK_SKEW, Source, to_entry
+from monitor.ingest.identity import Entry
+from monitor.ingest.labelling import PROBABILITY_COLUMNS
+from monitor.store.export import Label
+from monitor.text.clean import plain_text, title_fault
+from monitor.text.decode import is_garbled
+from monitor.text.normalise import normalise
+
+MAX_OUTLET_CHARACTERS = 100
+
+COLUMNS: dict[str, tuple[str, ...]] = {
+    "title": ("headline", "العنوان", "عنوان الخبر", "الخبر", "text", "النص"),
+    "outlet": (
+        *("source", "publisher", "newspaper", "site", "source name", "media name"),
+        *("المصدر", "الصحيفة", "الجريدة", "الناشر", "الموقع", "الوسيلة", "المنفذ"),
+    ),
+    "published": (
+        *("published at", "pubdate", "publish date", "published date", "publication date"),
+        *("date published", "datetime", "date", "timestamp", "تاريخ النشر", "التاريخ"),
+        *("التاريخ والوقت", "time", "وقت النشر", "الوقت"),
+    ),
+    "time": ("وقت النشر", "الوقت", "الساعة"),
+    "url": ("link", "الرابط", "رابط الخبر"),
+    "guid": (),
+    "summary": ("description", "الملخص", "الوصف"),
+    "section": ("category", "القسم", "التصنيف"),
+    "tags": ("keywords", "الوسوم", "الكلمات المفتاحية"),
+}
+_EXPORT_ONLY = {*Restored.model_fields, *PROBABILITY_COLUMNS} - COLUMNS.keys()
+_ALL_COLUMNS = COLUMNS | dict.fromkeys(sorted(_EXPORT_ONLY), ())
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    outlet: str | None = None
+    """For rows that name none."""
+    zone: ZoneInfo | None = None
+    """For times that name none, if not the config's."""
+    order: DayOrder | None = None
+    keep_undated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    entry: Entry
+    labels: list[Label] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Survey:
+    rows: int
+    order: DayOrder | None
+
+
+class ArchiveReader:
+    """Turns rows and items into entries. A refusal is a ValueError in plain words."""
+
+    def __init__(
+        self, options: ImportOptions, zone: ZoneInfo, known_outlets: Iterable[str], now: datetime
+    ) -> None:
+        self.options, self._zone, self._now = options, zone, now
+        self._outlets = {outlet: outlet for outlet in known_outlets}
+        self._by_spelling = {normalise(outlet): outlet for outlet in reversed(self._outlets)}
+
+    def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[Row]:
+        required = ["title"]
+        required += [] if self.options.keep_undated else ["published"]
+        required += [] if self.options.outlet else ["outlet"]
+        return read_table(path, _ALL_COLUMNS, required, on_bad_row)
+
+    def survey(self, path: Path) -> Survey:
+        """Read a file through before anything is stored, to settle its days and months."""
+        count, shown, doubtful = 0, set(), None
+        for row in self.rows(path, lambda line, cause: None):
+            count += 1
+            if order := order_shown_by(row.values["published"]):
+                shown.add(order)
+            elif doubtful is None and is_ambiguous(row.values["published"]):
+                doubtful = row
+        order = self.options.order or (shown.pop() if len(shown) == 1 else None)
+        if doubtful and not order:
+            raise InputError(
+                f"{path}, line {doubtful.line}: {doubtful.values['published']!r} could be day "
+                "first or month first, and the other dates do not settle it. Pass "
+                "--date-order day-first or --date-order month-first."
+            )
+        return Survey(count, order)
+
+    def from_row(self, cells: Mapping[str, str], order: DayOrder | None) -> Accepted:
+        if fault := title_fault(cells["title"]):
+            raise ValueError(fault)
+        restored = Restored.read(cells) if cells["first_seen"] and cells["precision"] else None
+        moment = Moment(restored.published) if restored else self._published(cells, order)
+        item = Item(
+            raw_title=cells["title"],
+            url=web_link(cells["url"]),
+            guid=guid_of(cells["guid"]),
+            published=moment.at if moment else None,
+            date_only=bool(moment and moment.date_only),
+            summary=summary_of(cells["summary"]),
+            tags=_listed(cells["tags"]),
+        )
+        section = next(iter(tags_of([cells["section"]])), None)
+        entry = self.from_item(item, cells["outlet"], section=section)
+        if restored is None:
+            return Accepted(entry)
+        entry.row |= restored.columns(item.tags)
+        return Accepted(entry, [dict(label) for label in restored.labels])
+
+    def from_item(
+        self, item: Item, outlet: str, section: str | None = None, names: Iterable[str] = ()
+    ) -> Entry:
+        # Dated today, an old headline would count in today's share.
+        if not self.options.keep_undated:
+            if item.published is None:
+                raise ValueError("the date is missing")
+            if item.published > self._now + CLOCK_SKEW:
+                raise ValueError(f"the date {item.published:%Y-%m-%d %H:%M} UTC is in the future")
+        source = Source(self._outlet(outlet), self._zone, section, outlet_names=tuple(names))
+        if (entry := to_entry(item, source, self._now)) is None:
+            raise ValueError("the title has no words")
+        return entry
+
+    def _published(self, cells: Mapping[str, str], order: DayOrder | None) -> Moment | None:
+        if not (text := cells["published"]):
+            return None
+        if cells["time"] and ":" not in text:
+            text = f"{text} {cells['time']}"
+        zone = self.options.zone or self._zone
+        try:
+            moment = read_date(text, zone, order=order)
+        except ValueError:
+            raise ValueError(f"the date {text[:60]!r} cannot be read") from None
+        if moment.date_only and zone is not self._zone:
+            return replace(moment, at=day_start(local_day(moment.at, zone), self._zone))
+        return moment
+
+    def _outlet(self, written: str) -> str:
+        """The outlet's name as it is already known, whatever its case or spelling here."""
+        written = written or self.options.outlet or ""
+        if written not in self._outlets:
+            name = plain_text(written[: 2 * MAX_OUTLET_CHARACTERS])
+            if not (spelling := normalise(name)):
+                raise ValueError("the outlet is missing")
+            if len(name) > MAX_OUTLET_CHARACTERS or is_garbled(name):
+                raise ValueError("the outlet's name is garbled or too long")
+            self._outlets[written] = self._by_spelling.setdefault(spelling, name)
+        return self._outlets[written]
+
+
+def _listed(cell: str) -> tuple[str, ...]:
+    if not cell:
+        return ()
+    if cell.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return tags_of(map(str, json.loads(cell)))
+    return tags_of(re.split("[,،;؛|]", cell))

@@ -1,0 +1,125 @@
+"""The `import` and `export` commands."""
+
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from monitor.cli.options import ConfigPath
+
+commands = typer.Typer()
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+@commands.command("import", rich_help_panel="Data")
+def import_archives(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="CSV, TSV, JSON Lines, xlsx or saved feeds."),
+    ],
+    outlet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The outlet of rows that name none.")
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", help="For times that name no zone. Default: the config's."),
+    ] = None,
+    date_order: Annotated[
+        Literal["day-first", "month-first"] | None,
+        typer.Option(help="How to read 05/01/2026 where the file does not settle it."),
+    ] = None,
+    keep_undated: Annotated[
+        bool, typer.Option("--keep-undated", help="Store rows with no date as first seen now.")
+    ] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Load archived headlines: cleaned, de-duplicated and labelled. Safe to repeat."""
+    from monitor.archive.importer import Importer
+    from monitor.archive.rows import ImportOptions
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.emotion.classifier import Classifier
+    from monitor.feeds.dates import DayOrder, zone_named
+    from monitor.store.database import open_database
+    from monitor.store.tallies import cache_tallies
+
+    settings, now = load_config(config), utc_now()
+    zone = zone_named(timezone) if timezone else None
+    options = ImportOptions(
+        outlet, zone, DayOrder(date_order) if date_order else None, keep_undated
+    )
+    with open_database(settings.database) as database:
+        importer = Importer(database, Classifier(settings.model), settings, options, now, _refused)
+        for file in files:
+            importer.import_file(file)
+        cache_tallies(database, settings, now)
+    counts = importer.counts
+    typer.echo(
+        f"{counts.new:,} new, {counts.repeated:,} already stored, {counts.refused:,} refused"
+    )
+    if counts.refused and not counts.new + counts.repeated:
+        raise typer.Exit(1)
+
+
+def _refused(place_and_cause: str) -> None:
+    typer.echo(f"refused: {place_and_cause}", err=True)
+
+
+@commands.command(rich_help_panel="Data")
+def export(
+    output_format: Annotated[
+        Format | None,
+        typer.Option("--format", help="Default: csv if --out ends in .csv, else jsonl."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="A date, a time, or an age such as 7d.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Likewise. A date includes that whole day.")
+    ] = None,
+    outlet: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Repeat for several.")
+    ] = None,
+    emotion: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An emotion, or `negative`. Repeatable."),
+    ] = None,
+    term: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="In the title or summary, in any spelling. Repeatable."),
+    ] = None,
+    config: ConfigPath = None,
+) -> None:
+    """Write stored headlines, oldest first, in a form that imports back."""
+    from monitor.archive.exchange import write_json_lines, write_table
+    from monitor.archive.filters import selection_of
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.errors import InputError
+    from monitor.files.output import open_output
+    from monitor.store.database import open_database
+    from monitor.store.export import count_pruned, exported
+
+    settings = load_config(config)
+    suffix = out.suffix.lower() if out else ""
+    if suffix in (".xlsx", ".xls", ".tsv", ".db"):
+        raise InputError(f"export writes CSV or JSON Lines, not {suffix}; name a .csv or a .jsonl")
+    is_csv = output_format is Format.CSV if output_format else suffix == ".csv"
+    write = write_table if is_csv else write_json_lines
+    with open_database(settings.database) as database, database.read() as connection:
+        selection = selection_of(
+            connection, settings, utc_now(), since, until, outlet or [], emotion or [], term or []
+        )
+        with open_output(out) as stream, closing(exported(connection, selection)) as headlines:
+            write(stream, headlines, settings.timezone)
+        if pruned := count_pruned(connection, selection):
+            typer.echo(f"Left out, having been pruned: {pruned:,} headlines.", err=True)
