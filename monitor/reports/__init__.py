@@ -1,0 +1,1 @@
+"""Trends, charts and the daily report."""

@@ -1,0 +1,127 @@
+"""Working out a report from the store."""
+
+from datetime import date, datetime
+
+from sqlalchemy import Connection
+
+from monitor.config import Config
+from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
+from monitor.reports.model import (
+    HISTORY_DAYS,
+    NORMAL_DAYS,
+    TERM_BASELINE_DAYS,
+    Coverage,
+    Overview,
+    Report,
+    Row,
+    Term,
+)
+from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
+from monitor.reports.terms import rising_terms
+from monitor.reports.trends import count_empty, figure_of, has_gap, of_outlet, outlets_in, row
+from monitor.share import Tally
+from monitor.store.history import notices_between
+from monitor.store.reports import Days, issued_content
+from monitor.store.scope import EVERYTHING, Scope
+from monitor.store.stories import leading_stories, model_changed, story_titles
+from monitor.store.tallies import TIMED, daily_tallies, labelled
+
+MIN_NORMAL_DAYS = 7
+STORIES_PER_EMOTION = 4
+MOST_ALERTS = 20
+MOST_TITLES_FOR_TERMS = 10_000
+
+
+def build_report(connection: Connection, config: Config, days: Days, now: datetime) -> Report:
+    overview = build_overview(connection, config, days, now, thorough=True)
+    alerts, more = notices_between(connection, *bounds(days, config.timezone), MOST_ALERTS)
+    terms = _terms(connection, config, days, overview.figure.count)
+    return Report(**dict(overview), terms=terms, alerts=alerts, more_alerts=more)
+
+
+def issued_report(connection: Connection, days: Days) -> Report | None:
+    content = issued_content(connection, days)
+    return Report.model_validate(content) if content else None
+
+
+def build_overview(
+    connection: Connection, config: Config, days: Days, now: datetime, *, thorough: bool = False
+) -> Overview:
+    zone, negative = config.timezone, config.negative
+    previous, normal = days.before(days.length), days.before(NORMAL_DAYS)
+    history = Days.ending(days.last, max(days.length, HISTORY_DAYS))
+    needed = Days(min(previous.first, normal.first, history.first), days.last)
+    start, end = bounds(days, zone)
+
+    counted = daily_tallies(connection, EVERYTHING, *needed, zone)
+    overall = {day: each.overall for day, each in counted.items()}
+    figure = figure_of(overall, days, negative)
+    normal_days = sum(overall[day].total > 0 for day in normal.each())
+    # A few days are not a normal.
+    usual = normal if normal_days >= MIN_NORMAL_DAYS else None
+    normal_figure = figure_of(overall, usual, negative) if usual else None
+    previous_figure = figure_of(overall, previous, negative)
+
+    gaps = find_gaps(connection, config, start, end, now)
+    timed = labelled(connection, EVERYTHING, start, end, TIMED) if days.length == 1 else []
+    detail = (
+        hourly_series(by_hour(timed, start, end), negative, gaps)
+        if days.length == 1
+        else daily_series({day: overall[day] for day in days.each()}, negative, gaps, zone)
+    )
+
+    def row_of(name: str, tallies: dict[date, Tally], *, gap: bool = False) -> Row:
+        return row(name, tallies, days, negative, normal=usual, history=history, gap=gap)
+
+    def watched(scope: Scope) -> dict[date, Tally]:
+        found = daily_tallies(connection, scope, *needed, zone)
+        return {day: each.overall for day, each in found.items()}
+
+    configured = {feed.outlet for feed in config.feeds}
+    outlets = [
+        row_of(name, of_outlet(counted, name), gap=has_gap(name, gaps))
+        for name in sorted(configured.union(outlets_in(counted.values())))
+    ]
+    return Overview(
+        first_day=days.first,
+        last_day=days.last,
+        timezone=zone,
+        generated=now,
+        finished=end <= now,
+        negative_emotions=negative,
+        figure=figure,
+        previous=previous_figure,
+        normal=normal_figure,
+        versus_previous=figure.against(previous_figure),
+        versus_normal=figure.against(normal_figure),
+        normal_days=normal_days,
+        detail=detail,
+        history=daily_series(
+            {day: overall[day] for day in history.each()},
+            negative,
+            find_gaps(connection, config, *bounds(history, zone), now),
+            zone,
+        ),
+        outlets=[each for each in outlets if each.figure.total or each.gap],
+        watchlists=[row_of(w.name, watched(Scope.of_watchlist(w))) for w in config.watchlists],
+        stories=leading_stories(connection, start, end, STORIES_PER_EMOTION),
+        coverage=Coverage(
+            gaps=gaps,
+            absent_outlets=absent_outlets(outlets, configured, normal_days) if figure.total else (),
+            empty_days=count_empty(overall, days, now, config) if days.length > 1 else 0,
+            untimed=figure.headlines - len(timed) if days.length == 1 else 0,
+            normal_for_mix=normal_for_mix(figure, normal_figure, outlets),
+            model_changed=model_changed(
+                connection, bounds(needed, zone)[0], end, thorough=thorough
+            ),
+        ),
+    )
+
+
+def _terms(connection: Connection, config: Config, days: Days, negative: float) -> list[Term]:
+    one_in = 1 + int(negative) // MOST_TITLES_FOR_TERMS
+    now, earlier = (
+        story_titles(connection, config.negative, *bounds(period, config.timezone), one_in)
+        for period in (days, days.before(max(TERM_BASELINE_DAYS, days.length)))
+    )
+    return rising_terms(now, earlier)

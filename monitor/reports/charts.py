@@ -1,0 +1,157 @@
+"""Scales, labels and stacks for Charts.css, which draws them from tables without any script."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from monitor.emotion.labels import Emotion
+from monitor.reports.language import Speaker
+from monitor.reports.model import Figure, Point, Series, Step
+from monitor.reports.sentences import reading
+
+STACKING: tuple[Emotion, ...] = (
+    "anger",
+    "fear",
+    "disgust",
+    "sadness",
+    "neutral",
+    "surprise",
+    "happiness",
+)
+GRID_LINES = 4
+MOST_LABELS = 5
+_AXIS_PATTERNS: dict[Step, str] = {"day": "d MMM", "week": "d MMM", "month": "MMM y", "year": "y"}
+
+PointLink = Callable[[Point, Step], str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`missing` is drawn hatched, never as zero. Sizes are parts of the chart's height."""
+
+    label: str
+    description: str
+    stack: list[tuple[Emotion, float]]
+    link: str | None
+    gap: bool
+    missing: bool
+
+
+@dataclass(frozen=True)
+class Chart:
+    columns: list[Column]
+    ticks: list[str]
+    emotions: list[Emotion]
+    reference: float | None = None
+
+
+def stacking(negative: Collection[Emotion]) -> list[Emotion]:
+    """Negative emotions first, so that together they rise from the axis."""
+    return sorted(STACKING, key=lambda emotion: emotion not in negative)
+
+
+def share_scale(shares: Iterable[float | None]) -> float:
+    """The top of an axis for these shares, such that every grid line is a whole percentage."""
+    highest = max((share or 0 for share in shares), default=0)
+    return next((top for top in (0.04, 0.08, 0.2, 0.4, 0.6, 0.8) if highest <= top), 1.0)
+
+
+def interval_scale(figures: Iterable[Figure | None]) -> float:
+    return share_scale(figure.interval[1] for figure in figures if figure and figure.interval)
+
+
+def count_chart(
+    say: Speaker,
+    series: Series,
+    emotions: Sequence[Emotion],
+    now: datetime,
+    link: PointLink | None = None,
+) -> Chart:
+    """Stories, stacked by emotion."""
+    step = _round_up(max(point.figure.total for point in series.points) / GRID_LINES)
+    columns = [
+        _column(
+            say,
+            series,
+            number,
+            [(name, point.figure.emotions[name] / step / GRID_LINES) for name in emotions],
+            link,
+            missing=not point.figure.total
+            and point.start < now
+            and (point.gap or series.step != "hour"),
+        )
+        for number, point in enumerate(series.points)
+    ]
+    ticks = [say.number(step * line) for line in range(GRID_LINES + 1)]
+    return Chart(columns, ticks, list(emotions))
+
+
+def share_chart(
+    say: Speaker,
+    series: Series,
+    emotions: Sequence[Emotion],
+    now: datetime,
+    link: PointLink | None = None,
+    reference: float | None = None,
+) -> Chart:
+    """The share of some emotions, stacked, with a line at the `reference` share."""
+    stacks = [
+        []
+        if point.figure.share is None
+        else [(name, point.figure.emotions[name] / point.figure.total) for name in emotions]
+        for point in series.points
+    ]
+    top = share_scale([reference, *(sum(share for _, share in stack) for stack in stacks)])
+    columns = [
+        _column(
+            say,
+            series,
+            number,
+            [(name, share / top) for name, share in stack],
+            link,
+            missing=not stack and series.points[number].start < now,
+        )
+        for number, stack in enumerate(stacks)
+    ]
+    ticks = [say.percent(top * line / GRID_LINES) for line in range(GRID_LINES + 1)]
+    return Chart(columns, ticks, list(emotions), None if reference is None else reference / top)
+
+
+def _column(
+    say: Speaker,
+    series: Series,
+    number: int,
+    stack: list[tuple[Emotion, float]],
+    link: PointLink | None,
+    *,
+    missing: bool,
+) -> Column:
+    point = series.points[number]
+    return Column(
+        label=_axis_label(say, series, number),
+        description=f"{say.period(point, series.step)}\n{reading(say, point.figure)}",
+        stack=[(name, size) for name, size in stack if size],
+        link=link(point, series.step) if link and point.figure.total else None,
+        gap=point.gap,
+        missing=missing,
+    )
+
+
+def _axis_label(say: Speaker, series: Series, number: int) -> str:
+    count, start = len(series.points), series.points[number].start
+    if series.step == "hour":
+        return "" if number % (6 * round(count / 24)) else say.time(start)
+    every = math.ceil(count / MOST_LABELS)
+    shown = number % every == every // 2
+    return say.date_of(start, _AXIS_PATTERNS[series.step]) if shown else ""
+
+
+def _round_up(step: float) -> int:
+    """The next whole number that reads well on an axis."""
+    magnitude = 10 ** math.floor(math.log10(max(step, 1)))
+    return next(
+        math.ceil(magnitude * factor)
+        for factor in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+        if magnitude * factor >= step
+    )

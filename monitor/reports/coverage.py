@@ -1,0 +1,90 @@
+"""When the monitor could not see the news, or saw another mix of it than usual."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from monitor.clock import day_start, local_day
+from monitor.config import Config
+from monitor.reports.model import Figure, Gap, Row
+from monitor.store.feeds import last_round
+from monitor.store.history import first_run, outages_during, uptime_during
+
+PLENTY = 5
+"""Stories a day, from which a day with none is unlikely to be chance."""
+NOTABLE_SHIFT = 0.03
+
+
+def find_gaps(
+    connection: Connection, config: Config, start: datetime, end: datetime, now: datetime
+) -> list[Gap]:
+    """Gaps within a time, cut to it. Days before the first run are an archive's, and have none."""
+    end = min(end, now)
+    found = [*_stops(connection, config, start, end, now), *_outages(connection, start, end)]
+    return [gap for gap in found if gap.start < gap.end]
+
+
+def absent_outlets(
+    outlets: Sequence[Row], configured: Collection[str], normal_days: int
+) -> tuple[str, ...]:
+    """Those without a headline that are polled, or that usually have plenty."""
+    return tuple(
+        each.name
+        for each in outlets
+        if not each.figure.total
+        and (each.name in configured or (each.normal and each.normal.total >= PLENTY * normal_days))
+    )
+
+
+def normal_for_mix(figure: Figure, normal: Figure | None, outlets: Sequence[Row]) -> float | None:
+    """The normal, had each outlet always weighed what it does now; None if it is much the same.
+
+    Outlets differ by more than days do, so one of them missing or new can pass for a dark day.
+    """
+    if normal is None or normal.share is None or figure.share is None:
+        return None
+    pairs = [(each.figure, each.normal) for each in outlets if each.normal]
+    stories_now = sum(now.total for now, _ in pairs)
+    stories_then = sum(then.total for _, then in pairs)
+    shift = 0.0
+    for now, then in pairs:
+        known = now if then.share is None and now.total else then
+        if known.total:
+            heavier = now.total / stories_now - then.total / stories_then
+            shift += heavier * known.count / known.total
+    return min(max(normal.share + shift, 0), 1) if abs(shift) >= NOTABLE_SHIFT else None
+
+
+def _stops(
+    connection: Connection, config: Config, start: datetime, end: datetime, now: datetime
+) -> Iterator[Gap]:
+    began = first_run(connection)
+    if began is None:
+        return
+    if start < began <= end:
+        that_midnight = day_start(local_day(began, config.timezone), config.timezone)
+        yield Gap(kind="unstarted", start=that_midnight, end=began)
+    covered_until = max(start, began)
+    for span in uptime_during(connection, start, end):
+        yield Gap(kind="stopped", start=covered_until, end=span.started)
+        covered_until = max(covered_until, span.ended)
+    latest = last_round(connection)
+    if latest and config.polling.schedule.follows_on(latest.ended, now):
+        # The time since the last round is only the wait for the next.
+        end = min(end, latest.ended)
+    yield Gap(kind="stopped", start=covered_until, end=end)
+
+
+def _outages(connection: Connection, start: datetime, end: datetime) -> list[Gap]:
+    """An outlet's feeds often fail together, which makes one gap."""
+    gaps: list[Gap] = []
+    for outage in sorted(outages_during(connection, start, end), key=lambda row: row.outlet):
+        since, until = max(outage.started, start), min(outage.ended or end, end)
+        if gaps and gaps[-1].outlet == outage.outlet and since <= gaps[-1].end:
+            overlapped = gaps.pop()
+            since, until = overlapped.start, max(until, overlapped.end)
+        gaps.append(
+            Gap(kind="feed", start=since, end=until, outlet=outage.outlet, cause=outage.cause)
+        )
+    return gaps

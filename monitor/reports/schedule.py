@@ -1,0 +1,111 @@
+"""Issuing each report once, however often this is called and whenever a daemon dies."""
+
+import os
+from datetime import date, datetime
+from pathlib import Path
+from typing import get_args
+from uuid import uuid4
+
+import structlog
+from sqlalchemy import Connection
+
+from monitor.clock import DAY, days_from, local_day
+from monitor.config import Config
+from monitor.config.sections import EMAIL_DESTINATION, Weekday
+from monitor.reports.build import build_report
+from monitor.reports.digest import digest, report_url
+from monitor.reports.model import Report
+from monitor.reports.render import FORMATS, render_report
+from monitor.store import outbox
+from monitor.store.database import Database
+from monitor.store.history import first_run
+from monitor.store.reports import Days, issued_content, issued_days, record_report
+
+# A long catch-up is spread over several rounds, so that it does not hold up polling.
+MOST_AT_ONCE = 14
+WEEK = 7
+
+log = structlog.get_logger()
+
+
+def due_reports(began: datetime, config: Config, now: datetime) -> list[Days]:
+    """Every report whose time has come since the first run, newest first."""
+    zone, weekly_on = config.timezone, config.reports.weekly_on
+    today = local_day(now, zone)
+    its_time = datetime.combine(today, config.reports.at, zone).timestamp() <= now.timestamp()
+    due = []
+    for day in reversed(days_from(local_day(began, zone), today - (1 if its_time else 2) * DAY)):
+        due.append(Days(day, day))
+        if weekly_on == _weekday(day + DAY):
+            due.append(Days.ending(day, WEEK))
+    return due
+
+
+def issue_due_reports(database: Database, config: Config, now: datetime) -> None:
+    """Of several missed reports, only the newest daily and the newest weekly one are sent."""
+    if not config.reports.enabled:
+        return
+    with database.read() as connection:
+        began, issued = first_run(connection), issued_days(connection)
+    due = due_reports(began, config, now) if began else []
+    newest = {days.length: days for days in reversed(due)}.values()
+    done = set(issued)
+    missing = [days for days in due if days not in done][:MOST_AT_ONCE]
+    for days in missing:
+        _issue(database, config, days, now, send=days in newest)
+    _write_missing_files(database, config, [*missing, *issued])
+
+
+def _issue(database: Database, config: Config, days: Days, now: datetime, *, send: bool) -> None:
+    with database.read() as connection:
+        report = build_report(connection, config, days, now)
+    with database.write() as connection:
+        if issued_content(connection, days) is not None:
+            return
+        record_report(connection, days, report.model_dump(mode="json"), now)
+        if send:
+            _enqueue(connection, config, report, now)
+    log.info("report issued", days=days.name, sent=send)
+
+
+def _enqueue(connection: Connection, config: Config, report: Report, now: datetime) -> None:
+    subject = f"report {report.days.name}"
+    for webhook in config.routed_to(config.reports.webhooks):
+        outbox.enqueue(connection, webhook.name, subject, digest(report, webhook, config), now)
+    if config.email:
+        payload = {
+            "report": report.model_dump(mode="json"),
+            "language": config.language,
+            "url": report_url(report, config),
+        }
+        outbox.enqueue(connection, EMAIL_DESTINATION, subject, payload, now)
+
+
+def _write_missing_files(database: Database, config: Config, issued: list[Days]) -> None:
+    folder = config.reports.folder
+    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    lacking = [days for days in issued if any(days.name + end not in present for end in FORMATS)]
+    for days in lacking[:MOST_AT_ONCE]:
+        with database.read() as connection:
+            report = Report.model_validate(issued_content(connection, days))
+        for extension in FORMATS:
+            if days.name + extension not in present:
+                content = render_report(report, extension, config.language)
+                _write_whole(folder / (days.name + extension), content)
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _weekday(day: date) -> str:
+    return str(get_args(Weekday)[day.weekday()])

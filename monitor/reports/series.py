@@ -1,0 +1,86 @@
+"""Shares over time: by hour from headlines, by anything longer from whole days."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from monitor.clock import DAY, day_start
+from monitor.emotion.labels import Emotion
+from monitor.reports.model import MIN_STORIES, Figure, Gap, Point, Series, Step
+from monitor.share import Labelled, Tally, pooled, tally
+from monitor.store.reports import Days
+
+HOUR = timedelta(hours=1)
+MOST_DAYS: dict[Step, int] = {"day": 92, "week": 92 * 7, "month": 120 * 31}
+"""The longest range that each step is used for, so that columns stay wide enough to tap."""
+
+
+def bounds(days: Days, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    return day_start(days.first, zone), day_start(days.last + DAY, zone)
+
+
+def by_hour(
+    headlines: Iterable[Labelled], start: datetime, end: datetime
+) -> list[tuple[datetime, list[Labelled]]]:
+    hours = defaultdict(list)
+    for headline in headlines:
+        hours[(headline.published - start) // HOUR].append(headline)
+    count = -((start - end) // HOUR)
+    return [(start + number * HOUR, hours[number]) for number in range(count)]
+
+
+def hourly_series(
+    hours: Iterable[tuple[datetime, list[Labelled]]],
+    emotions: Collection[Emotion],
+    gaps: Sequence[Gap],
+) -> Series:
+    points = [_point(at, at + HOUR, tally(found), emotions, gaps) for at, found in hours]
+    return Series(step="hour", points=points)
+
+
+def daily_series(
+    tallies: Mapping[date, Tally],
+    emotions: Collection[Emotion],
+    gaps: Sequence[Gap],
+    zone: ZoneInfo,
+) -> Series:
+    """Consecutive days, gathered into weeks, months or years if there are many."""
+    step, groups = gather(list(tallies))
+    points = [
+        _point(
+            *bounds(Days(group[0], group[-1]), zone),
+            pooled(tallies[day] for day in group),
+            emotions,
+            gaps,
+        )
+        for group in groups
+    ]
+    return Series(step=step, points=points)
+
+
+def shares(tallies: Iterable[Tally], emotions: Collection[Emotion]) -> list[float | None]:
+    return [each.share(emotions, MIN_STORIES) for each in tallies]
+
+
+def gather(days: list[date]) -> tuple[Step, list[list[date]]]:
+    """Weeks are counted back from the last day, so that the newest one is whole."""
+    step: Step = next((step for step, most in MOST_DAYS.items() if len(days) <= most), "year")
+
+    def group_of(day: date) -> object:
+        week, month = (days[-1] - day).days // 7, (day.year, day.month)
+        return {"day": day, "week": week, "month": month, "year": day.year}[step]
+
+    return step, [list(group) for _, group in groupby(days, group_of)]
+
+
+def _point(
+    start: datetime,
+    end: datetime,
+    counted: Tally,
+    emotions: Collection[Emotion],
+    gaps: Sequence[Gap],
+) -> Point:
+    touched = any(gap.start < end and start < gap.end for gap in gaps)
+    return Point(start=start, end=end, figure=Figure.of(counted, emotions), gap=touched)

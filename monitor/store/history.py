@@ -1,0 +1,57 @@
+"""What happened when: alerts raised, feeds down, and the daemon running."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, func, select
+
+from monitor.alerts.notice import Notice
+from monitor.store.tables import events, feeds, outages, uptime
+
+
+class Event(NamedTuple):
+    id: int
+    silenced: bool
+    notice: Notice
+
+
+def notices_between(
+    connection: Connection, start: datetime, end: datetime, limit: int
+) -> tuple[list[Notice], int]:
+    """The first notices of a time, and how many more there are."""
+    within = (events.c.at >= start, events.c.at < end)
+    stored = connection.scalars(
+        select(events.c.notice).where(*within).order_by(events.c.id).limit(limit)
+    ).all()
+    count = connection.scalar(select(func.count()).where(*within)) or 0
+    return list(map(Notice.model_validate, stored)), count - len(stored)
+
+
+def events_before(connection: Connection, before_id: int | None, limit: int) -> list[Event]:
+    query = select(events).order_by(events.c.id.desc()).limit(limit)
+    if before_id is not None:
+        query = query.where(events.c.id < before_id)
+    return [
+        Event(row.id, row.silenced, Notice.model_validate(row.notice))
+        for row in connection.execute(query)
+    ]
+
+
+def outages_during(connection: Connection, start: datetime, end: datetime) -> Sequence[Row[Any]]:
+    """The outlet, started, ended and cause of each outage, oldest first."""
+    return connection.execute(
+        select(feeds.c.outlet, outages.c.started, outages.c.ended, outages.c.cause)
+        .select_from(outages.join(feeds))
+        .where(outages.c.started < end, outages.c.ended.is_(None) | (outages.c.ended > start))
+        .order_by(outages.c.started, outages.c.id)
+    ).all()
+
+
+def uptime_during(connection: Connection, start: datetime, end: datetime) -> Sequence[Row[Any]]:
+    overlapping = select(uptime).where(uptime.c.started < end, uptime.c.ended >= start)
+    return connection.execute(overlapping.order_by(uptime.c.started)).all()
+
+
+def first_run(connection: Connection) -> datetime | None:
+    return connection.scalar(select(func.min(uptime.c.started)))

@@ -1,0 +1,1 @@
+"""The dashboard, the calm feed and the JSON API."""

@@ -1,0 +1,126 @@
+"""Who may read and write: the token, the Host header, and requests from other sites' pages."""
+
+import hmac
+from ipaddress import ip_address
+from urllib.parse import quote, urlsplit
+
+from flask import Blueprint, abort, make_response, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from monitor.config import Config
+from monitor.errors import ConfigError
+from monitor.web.visit import current_visit, page
+
+SESSION_COOKIE = "news_monitor_session"
+SESSION_SECONDS = 30 * 86_400
+READING = ("GET", "HEAD", "OPTIONS")
+OPEN_ENDPOINTS = ("static", "stylesheet", "access.sign_in")
+FEED_ENDPOINT = "calm.feed"
+
+routes = Blueprint("access", __name__)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def required_token(config: Config, listening_on: str) -> str | None:
+    token = config.web.token.reveal()
+    if token is None and not is_loopback(listening_on):
+        raise ConfigError(
+            f"the dashboard would listen on {listening_on}, which others can reach: "
+            "set token, token_env or token_file under [web]"
+        )
+    if token is None and (config.web.token.env or config.web.token.file):
+        raise ConfigError("the dashboard's token is named under [web], but is empty or not set")
+    return token
+
+
+def feed_key() -> str | None:
+    """Opens the calm feed and nothing else, because a news reader keeps its address in the open."""
+    token = _token()
+    return token and _derived(token, "feed")
+
+
+@routes.before_app_request
+def guard() -> ResponseReturnValue | None:
+    token = _token()
+    # A page can point its own name at 127.0.0.1, and then read what it is served.
+    if token is None and not is_loopback(_hostname(request.host)):
+        abort(403, "Without a token, the dashboard answers only to localhost.")
+    if request.method not in READING and not _from_our_own_page():
+        abort(403, "This request came from another site's page.")
+    if token is None or request.endpoint in OPEN_ENDPOINTS or _authorised(token):
+        return None
+    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+        return page("sign_in.html", wrong=False, back=request.full_path), 401
+    raise Unauthorized("Send the token.", www_authenticate=WWWAuthenticate("bearer"))
+
+
+@routes.post("/sign-in")
+def sign_in() -> ResponseReturnValue:
+    token, back = _token(), request.form.get("back", "/")
+    if token is None or not _same(request.form.get("token", "").strip(), token):
+        return page("sign_in.html", wrong=True, back=back), 401
+    response = make_response(redirect(local_address(back), 303))
+    response.set_cookie(
+        SESSION_COOKIE,
+        _derived(token, "session"),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="Lax",
+        secure=(request.origin or "").startswith("https:"),
+    )
+    return response
+
+
+def local_address(path: str) -> str:
+    """A path within the dashboard, whatever was asked for."""
+    return url_for("pages.now") + quote(path.lstrip("/").rstrip("?"), safe="/?&=%+")
+
+
+def _token() -> str | None:
+    visit = current_visit()
+    return required_token(visit.config, visit.site.host)
+
+
+def _authorised(token: str) -> bool:
+    sent = request.authorization
+    return (
+        _same(sent and (sent.token or sent.password), token)
+        or _same(request.cookies.get(SESSION_COOKIE), _derived(token, "session"))
+        or (request.endpoint == FEED_ENDPOINT and _same(request.args.get("key"), feed_key()))
+    )
+
+
+def _from_our_own_page() -> bool:
+    """Browsers set both headers, and no page can forge them. The first needs HTTPS or loopback."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site == "same-origin"
+    public = urlsplit(current_visit().config.public_url or "")
+    ours = (
+        f"http://{request.host}",
+        f"https://{request.host}",
+        f"{public.scheme}://{public.netloc}",
+    )
+    return request.origin in ours
+
+
+def _hostname(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _derived(token: str, purpose: str) -> str:
+    return hmac.new(token.encode(), purpose.encode(), "sha256").hexdigest()[:32]
+
+
+def _same(given: str | None, expected: str | None) -> bool:
+    return bool(given and expected and hmac.compare_digest(given.encode(), expected.encode()))

@@ -1,0 +1,164 @@
+"""The read-only JSON API of docs/api.md, and the endpoints for monitoring."""
+
+from typing import Any
+
+from flask import Blueprint, Response, request
+from flask.typing import ResponseReturnValue
+from pydantic_core import to_jsonable_python as plain
+
+from monitor.alerts.live import current_shares
+from monitor.config.base import suggestion
+from monitor.config.rules import MAX_WINDOW
+from monitor.daemon import health as monitoring
+from monitor.errors import InputError
+from monitor.reports.model import Figure
+from monitor.reports.trends import build_trend
+from monitor.share import tally
+from monitor.store.feeds import feed_health
+from monitor.store.history import events_before
+from monitor.store.tallies import TIMED, labelled
+from monitor.web.archive import find_report, issued_after_cursor
+from monitor.web.filters import Filters, number
+from monitor.web.links import here
+from monitor.web.visit import current_visit
+
+DEFAULT_LIMIT = 100
+MAX_LIMIT = 1_000
+SCOPE = ("from", "to", "outlet", "watchlist", "emotion")
+PAGING = ("limit", "cursor")
+
+routes = Blueprint("api", __name__)
+
+
+@routes.get("/api/headlines")
+def headlines() -> ResponseReturnValue:
+    _takes(*SCOPE, "q", *PAGING)
+    visit = current_visit()
+    with visit.database.read() as connection:
+        found, cursor = Filters.of(visit).page(connection, _limit())
+    # As text, because JavaScript's numbers cannot hold 64 bits.
+    return _paged([{**dict(each), "story": str(each.story)} for each in found], cursor)
+
+
+@routes.get("/api/trend")
+def trend() -> ResponseReturnValue:
+    _takes(*SCOPE)
+    visit = current_visit()
+    filters = Filters.of(visit)
+    emotions = filters.emotions or visit.config.negative
+    with visit.database.read() as connection:
+        days = filters.days(connection)
+        found = build_trend(connection, visit.config, filters.scope, emotions, days, visit.now)
+    return found.model_dump(mode="json")
+
+
+@routes.get("/api/share")
+def share() -> ResponseReturnValue:
+    _takes(*SCOPE)
+    visit = current_visit()
+    filters = Filters.of(visit)
+    start, end = filters.start, filters.end
+    if not start or not end or end - start > MAX_WINDOW:
+        raise InputError("give from and to, at most 2 days apart; /api/trend takes longer ranges")
+    with visit.database.read() as connection:
+        window = labelled(connection, filters.scope, start, end, *[TIMED] * filters.timed)
+    figure = Figure.of(tally(window), filters.emotions or visit.config.negative)
+    return figure.model_dump(mode="json")
+
+
+@routes.get("/api/now")
+def now() -> ResponseReturnValue:
+    _takes()
+    visit = current_visit()
+    with visit.database.read() as connection:
+        shares = current_shares(connection, visit.config, visit.now)
+    items = [
+        {
+            "rule": each.rule.name,
+            "outlet": each.outlet,
+            "from": visit.now - each.rule.window,
+            "to": visit.now,
+            "count": each.tally.count(each.emotions),
+            "total": each.tally.total,
+            "share": each.share,
+        }
+        for each in shares
+    ]
+    return _paged(items, None)
+
+
+@routes.get("/api/alerts")
+def alerts() -> ResponseReturnValue:
+    _takes(*PAGING)
+    limit = _limit()
+    with current_visit().database.read() as connection:
+        events = events_before(connection, number("cursor"), limit + 1)
+    items = [{**dict(event.notice), "silenced": event.silenced} for event in events[:limit]]
+    return _paged(items, events[limit - 1].id if events[limit:] else None)
+
+
+@routes.get("/api/feeds")
+def feeds() -> ResponseReturnValue:
+    _takes()
+    visit = current_visit()
+    with visit.database.read() as connection:
+        states = feed_health(connection, visit.config.feeds)
+    shown = ("answering", "last_success", "last_new_item", "failing_since", "error", "next_poll")
+    items = [
+        {"outlet": state.feed.outlet, "address": state.feed.address}
+        | {name: getattr(state, name) for name in shown}
+        for state in states
+    ]
+    return _paged(items, None)
+
+
+@routes.get("/api/reports")
+def reports() -> ResponseReturnValue:
+    _takes(*PAGING)
+    with current_visit().database.read() as connection:
+        issued, cursor = issued_after_cursor(connection, _limit())
+    items = [
+        {"name": days.name, "figure": figure, "versus_normal": verdict}
+        for days, figure, verdict in issued
+    ]
+    return _paged(items, cursor)
+
+
+@routes.get("/api/reports/<name>")
+def report(name: str) -> ResponseReturnValue:
+    _takes("recount")
+    found, issued = find_report(current_visit(), name)
+    return {"issued": issued, **found.model_dump(mode="json")}
+
+
+@routes.get("/healthz")
+def healthz() -> Response:
+    visit = current_visit()
+    healthy, why = monitoring.health(visit.database, visit.config, visit.now)
+    return Response(f"{why}\n", 200 if healthy else 503, mimetype="text/plain")
+
+
+@routes.get("/metrics")
+def metrics() -> Response:
+    visit = current_visit()
+    content = monitoring.metrics(visit.database, visit.config, visit.now)
+    return Response(content, mimetype="text/plain; version=0.0.4")
+
+
+def _takes(*names: str) -> None:
+    """A misspelt filter would otherwise return everything, looking like an answer."""
+    for name in request.args:
+        if name not in names:
+            hint = suggestion(name[:40], list(names))
+            raise InputError(f"unknown parameter {name[:40]!r}; {hint}")
+        if name != "emotion" and len(request.args.getlist(name)) > 1:
+            raise InputError(f"{name} may be given only once")
+
+
+def _limit() -> int:
+    return number("limit", 1, MAX_LIMIT) or DEFAULT_LIMIT
+
+
+def _paged(items: list[Any], cursor: object) -> dict[str, Any]:
+    following = request.script_root + request.path + here(cursor=cursor) if cursor else None
+    return {"items": plain(items), "next": following}

@@ -1,0 +1,83 @@
+"""The Flask application: its routes, templates, headers and errors."""
+
+from functools import cache
+from pathlib import Path
+
+import structlog
+from flask import Flask, Response, request
+from flask.typing import ResponseReturnValue
+from jinja2 import FileSystemLoader
+from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
+
+from monitor.errors import InputError, MonitorError
+from monitor.hashing import key_of
+from monitor.reports import render
+from monitor.web import access, api, archive, calm, labelling, pages
+from monitor.web.links import here
+from monitor.web.visit import COOKIE_SECONDS, PREFERENCES, Site, page
+
+FOLDER = Path(__file__).parent
+HEADERS = {
+    # Charts take their sizes from style attributes; no script is inline.
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self' 'unsafe-inline'; script-src 'self'; img-src 'self';"
+        " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+FOR_PROGRAMS = ("/api/", "/metrics", "/healthz", "/calm.atom")
+
+log = structlog.get_logger()
+
+
+def create_app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["site"] = site
+    app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.jinja_env.loader = FileSystemLoader([FOLDER / "templates", render.TEMPLATES])
+    render.equip(app.jinja_env)
+    app.jinja_env.globals.update(here=here, style_version=key_of(_styles()))
+    for part in (access, pages, archive, labelling, calm, api):
+        app.register_blueprint(part.routes)
+    app.add_url_rule("/style.css", "stylesheet", _stylesheet)
+    app.after_request(_finish)
+    app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(MonitorError, _failure)
+    return app
+
+
+@cache
+def _styles() -> str:
+    return render.stylesheet() + (FOLDER / "static" / "dashboard.css").read_text(encoding="utf-8")
+
+
+def _stylesheet() -> Response:
+    # Its address changes with its content.
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(_styles(), mimetype="text/css", headers=headers)
+
+
+def _finish(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    response.headers.setdefault("Cache-Control", "private, no-cache")
+    for name, choices in PREFERENCES.items():
+        if request.args.get(name) in choices and response.mimetype == "text/html":
+            response.set_cookie(name, request.args[name], max_age=COOKIE_SECONDS, samesite="Lax")
+    return response
+
+
+def _refusal(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
+    if request.path.startswith(FOR_PROGRAMS):
+        return {"error": error.description}, status, headers
+    return page("error.html", status=status, cause=error.description), status, headers
+
+
+def _failure(error: MonitorError) -> ResponseReturnValue:
+    if isinstance(error, InputError):
+        return _refusal(BadRequest(str(error)))
+    # The cause may name a host or a file, which is for the operator.
+    log.error("the dashboard cannot answer", cause=str(error))
+    return _refusal(ServiceUnavailable("The database or the config is unusable; see the log."))

@@ -1,0 +1,118 @@
+"""The pages for reading: the mood now, trends, headlines, alerts and feeds."""
+
+from datetime import timedelta
+
+from flask import Blueprint
+from sqlalchemy import Connection
+
+from monitor.alerts.live import current_shares
+from monitor.alerts.notice import Notice
+from monitor.clock import local_day
+from monitor.daemon.health import FAILURES_SHOWN_FOR
+from monitor.reports.build import build_overview
+from monitor.reports.coverage import find_gaps
+from monitor.reports.model import Coverage
+from monitor.reports.period import LONGEST_DAYS
+from monitor.reports.trends import build_trend
+from monitor.store import outbox
+from monitor.store.episodes import active_silences, latest_notice, recent_episodes
+from monitor.store.feeds import feed_health, last_round
+from monitor.store.history import events_before
+from monitor.store.listing import stored_outlets
+from monitor.store.reports import Days
+from monitor.store.tallies import stored_span
+from monitor.web.filters import Filters, newest_day, number, text
+from monitor.web.links import Links
+from monitor.web.visit import Visit, current_visit, page
+
+HEADLINES_PER_PAGE = 50
+EVENTS_PER_PAGE = 25
+GAPS_SHOWN_FOR = timedelta(days=7)
+
+routes = Blueprint("pages", __name__)
+
+
+@routes.get("/")
+def now() -> str:
+    visit = current_visit()
+    today = Days(visit.today, visit.today)
+    with visit.database.read() as connection:
+        return page(
+            "now.html",
+            report=build_overview(connection, visit.config, today, visit.now),
+            links=Links(visit.say, today),
+            shares=current_shares(connection, visit.config, visit.now),
+            firing=_firing(connection, visit),
+            span=stored_span(connection),
+            newest=newest_day(connection, visit),
+            yesterday=today.before(1),
+        )
+
+
+@routes.get("/trends")
+def trends() -> str:
+    visit = current_visit()
+    filters, config = Filters.of(visit), visit.config
+    with visit.database.read() as connection:
+        days = filters.days(connection)
+        emotions = filters.emotions or config.negative
+        span, last = stored_span(connection), newest_day(connection, visit)
+        stored_days = (last - local_day(span[0], config.timezone)).days + 1 if span else 1
+        kept = {name: text(name) for name in ("outlet", "watchlist")}
+        kept["emotion"] = text("emotion") or "negative"
+        return page(
+            "trends.html",
+            trend=build_trend(connection, config, filters.scope, emotions, days, visit.now),
+            days=days,
+            links=Links(visit.say, days, kept),
+            outlets=stored_outlets(connection),
+            presets=[
+                Days.ending(last, length)
+                for length in (1, 7, 30, 90, 365, min(stored_days, LONGEST_DAYS))
+            ],
+        )
+
+
+@routes.get("/headlines")
+def headlines() -> str:
+    visit = current_visit()
+    filters = Filters.of(visit)
+    with visit.database.read() as connection:
+        found, cursor = filters.page(connection, HEADLINES_PER_PAGE)
+        outlets = stored_outlets(connection)
+    return page("headlines.html", headlines=found, cursor=cursor, filters=filters, outlets=outlets)
+
+
+@routes.get("/alerts")
+def alerts() -> str:
+    visit = current_visit()
+    with visit.database.read() as connection:
+        events = events_before(connection, number("cursor"), EVENTS_PER_PAGE + 1)
+        return page(
+            "alerts.html",
+            events=events[:EVENTS_PER_PAGE],
+            cursor=events[EVENTS_PER_PAGE - 1].id if events[EVENTS_PER_PAGE:] else None,
+            firing=_firing(connection, visit),
+            silences=active_silences(connection, visit.now),
+            undelivered=outbox.undelivered(connection, visit.now - FAILURES_SHOWN_FOR),
+        )
+
+
+@routes.get("/feeds")
+def feeds() -> str:
+    visit = current_visit()
+    with visit.database.read() as connection:
+        gaps = find_gaps(connection, visit.config, visit.now - GAPS_SHOWN_FOR, visit.now, visit.now)
+        states = feed_health(connection, visit.config.feeds)
+        return page(
+            "feeds.html",
+            feeds=sorted(states, key=lambda state: (state.answering, state.feed.outlet)),
+            latest=last_round(connection),
+            coverage=Coverage(gaps=gaps),
+        )
+
+
+def _firing(connection: Connection, visit: Visit) -> list[Notice]:
+    """The last word on each episode that is still open."""
+    episodes = [each for each in recent_episodes(connection, visit.now) if not each.ended]
+    return [told for each in episodes if (told := latest_notice(connection, each))]

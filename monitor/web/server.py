@@ -1,0 +1,77 @@
+"""Running the dashboard beside whatever else the process does."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from threading import Thread
+from typing import Any
+from urllib.parse import urlsplit
+
+from waitress import wasyncore
+from waitress.server import TcpWSGIServer
+
+from monitor.clock import utc_now
+from monitor.config import Config
+from monitor.store.database import Database
+from monitor.web.access import required_token
+from monitor.web.app import create_app
+from monitor.web.visit import Site
+
+THREADS = 3
+MAX_REQUEST_BYTES = 32 * 1024
+IDLE_WAKE_SECONDS = 30
+STOP_SECONDS = 0.4
+
+
+@contextmanager
+def serving(
+    database: Database,
+    current_config: Callable[[], Config],
+    clock: Callable[[], datetime] = utc_now,
+) -> Iterator[str]:
+    """Serve from background threads, and yield the address. Host and port are read only once."""
+    config = current_config()
+    host = config.web.host.strip("[]")
+    required_token(config, host)
+    # Waitress warns whenever a request waits for a thread, which a browser's burst always does.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    channels: dict[int, Any] = {}
+    with _listen(host, config.web.port) as listener:
+        port = listener.getsockname()[1]
+        server = TcpWSGIServer(
+            create_app(Site(database, current_config, clock, host)),
+            channels,
+            _sock=listener,
+            bind_socket=False,
+            sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
+            threads=THREADS,
+            ident="news-monitor",
+            url_prefix=urlsplit(config.public_url or "").path,
+            max_request_header_size=MAX_REQUEST_BYTES,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            asyncore_loop_timeout=IDLE_WAKE_SECONDS,
+            # select() cannot watch a descriptor above 1023, and polling feeds may hold that many.
+            asyncore_use_poll=True,
+        )
+        loop = Thread(target=server.run, name="dashboard", daemon=True)
+        loop.start()
+        try:
+            yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        finally:
+            server.task_dispatcher.shutdown(timeout=STOP_SECONDS)
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+            loop.join(STOP_SECONDS)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+        raise OSError(
+            error.errno, f"the dashboard cannot listen on {host}:{port}: {cause}"
+        ) from None

@@ -1,0 +1,65 @@
+"""What every request starts from: the store, the config, the time and the reader's language."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, get_args
+
+from flask import current_app, g, render_template, request
+
+from monitor.clock import local_day
+from monitor.config import Config
+from monitor.i18n import Language
+from monitor.reports.language import Speaker
+from monitor.store.database import Database
+
+PREFERENCES = {"lang": get_args(Language), "theme": ("auto", "light", "dark")}
+COOKIE_SECONDS = 365 * 86_400
+
+
+@dataclass(frozen=True)
+class Site:
+    database: Database
+    current_config: Callable[[], Config]
+    clock: Callable[[], datetime]
+    host: str
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One config and one moment for the whole request, even across a reload."""
+
+    site: Site
+    config: Config
+    now: datetime
+    say: Speaker
+
+    @property
+    def database(self) -> Database:
+        return self.site.database
+
+    @property
+    def today(self) -> date:
+        return local_day(self.now, self.config.timezone)
+
+
+def current_visit() -> Visit:
+    if "visit" not in g:
+        site: Site = current_app.extensions["site"]
+        config = site.current_config()
+        say = Speaker(preference("lang") or config.language, config.timezone)
+        g.visit = Visit(site, config, site.clock(), say)
+    visit: Visit = g.visit
+    return visit
+
+
+def preference(name: str) -> Any:
+    """The choice in the address, else the remembered one, else None."""
+    given = (request.args.get(name), request.cookies.get(name))
+    return next((value for value in given if value in PREFERENCES[name]), None)
+
+
+def page(template: str, /, **values: Any) -> str:
+    visit = current_visit()
+    shared = {"say": visit.say, "_": visit.say.gettext, "theme": preference("theme") or "auto"}
+    return render_template(template, visit=visit, **{"links": None, **shared, **values})
