@@ -129,7 +129,7 @@ class Restored(BaseModel):
     def columns(self, tags: Iterable[str]) -> Headline:
         """The stored columns that it sets."""
         titles = [dict(title) | {"seen": title.seen.isoformat()} for title in self.titles]
-        columns = {
+        columns: Headline = {
             "published": self.published,
             "precision": self.precision,
             "first_seen": self.first_seen,

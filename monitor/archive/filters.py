@@ -29,10 +29,7 @@ def selection_of(
     terms: Sequence[str],
 ) -> Selection:
     """A misspelt filter is an error, since an empty result would look like an answer."""
-    start = _bound(since, config.timezone, now, is_end=False) if since else None
-    end = _bound(until, config.timezone, now, is_end=True) if until else None
-    if start and end and start >= end:
-        raise InputError("--since must come before --until")
+    start, end = time_range(since, until, config.timezone, now)
     known = [*stored_outlets(connection), *(feed.outlet for feed in config.feeds)]
     return Selection(
         Scope(
@@ -42,6 +39,17 @@ def selection_of(
         start=start,
         end=end,
     )
+
+
+def time_range(
+    since: str | None, until: str | None, zone: ZoneInfo, now: datetime
+) -> tuple[datetime | None, datetime | None]:
+    """From `--since` and `--until`: each a date, a time, or an age such as 7d."""
+    start = _bound(since, zone, now, is_end=False) if since else None
+    end = _bound(until, zone, now, is_end=True) if until else None
+    if start and end and start >= end:
+        raise InputError("--since must come before --until")
+    return start, end
 
 
 def _bound(text: str, zone: ZoneInfo, now: datetime, *, is_end: bool) -> datetime:

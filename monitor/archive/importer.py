@@ -87,7 +87,7 @@ class Importer:
             self._refuse(f"{path}, an item", cause)
         for item in feed.items:
             try:
-                yield Accepted(self._reader.from_item(item, outlet, names=[feed.title]))
+                yield Accepted(self._reader.from_item(item, outlet, names=feed.outlet_names))
             except ValueError as error:
                 self._refuse(f"{path}, item {item.raw_title[:60]!r}", str(error))
 

@@ -82,9 +82,11 @@ class ArchiveReader:
         self._by_spelling = {normalise(outlet): outlet for outlet in reversed(self._outlets)}
 
     def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[Row]:
-        required = ["title"]
-        required += [] if self.options.keep_undated else ["published"]
-        required += [] if self.options.outlet else ["outlet"]
+        required = {"title": ""}
+        if not self.options.keep_undated:
+            required["published"] = "--keep-undated"
+        if not self.options.outlet:
+            required["outlet"] = "--outlet NAME"
         return read_table(path, _ALL_COLUMNS, required, on_bad_row)
 
     def survey(self, path: Path) -> Survey:

@@ -44,6 +44,9 @@ def _any_of(names: Iterable[str]) -> str:
 
 
 _ISO = re.compile(r"(?:19|2\d)\d\d-?\d\d-?\d\dT\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
+_RFC_822 = re.compile(
+    r"(?:[A-Z][a-z]{2}, )?(\d\d?) ([A-Z][a-z]{2}) (2\d{3}) (\d\d:\d\d:\d\d) ([+-]\d{4}|GMT)"
+)
 _NUMBER = re.compile(r"\d{5}(?:\.\d+)?|\d{8}|\d{9,10}(?:\.\d+)?|\d{13,14}")
 _HALF_OF_DAY = r"[ap]\.?m\.?|صباحا?|مساءا?|ظهرا|عصرا|فجرا|ليلا|[صم]"
 _CLOCK = re.compile(
@@ -73,9 +76,14 @@ def read_date(
     if region := _REGION.search(text):
         with suppress(ZoneInfoNotFoundError):
             zone, text = zone if force_zone else ZoneInfo(region[0]), text[: region.start()]
+    clock: time | None
     if _ISO.fullmatch(text):
         written = datetime.fromisoformat(text)
         day, clock = written.date(), written.timetz()
+    elif (usual := _RFC_822.fullmatch(text)) and (month := MONTHS.get(usual[2].lower())):
+        # Most feeds write this form, so it has a short cut.
+        day = date(int(usual[3]), month, int(usual[1]))
+        clock = time.fromisoformat(usual[4] + usual[5].replace("GMT", "Z"))
     elif _NUMBER.fullmatch(text):
         day, clock = _read_number(text)
         force_zone = False  # A Unix time has no zone to get wrong.

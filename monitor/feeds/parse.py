@@ -39,6 +39,8 @@ class ParsedFeed:
     skipped: int
     refused: tuple[str, ...] = ()
     """The cause for each entry that was read and gave no item."""
+    outlet_names: tuple[str, ...] = ()
+    """What its titles may be signed with: its title, and the sources that its items name."""
 
 
 def parse_feed(
@@ -74,7 +76,15 @@ def parse_feed(
     if refused and len(refused) == len(digests):
         raise FeedError(f"no item of the feed is usable: {refused[0]}")
     title = plain_text(_first_text(head, ("title",))[:MAX_TITLE_CHARACTERS])
-    return ParsedFeed(title, items, frozenset(digests), len(digests) - len(fresh), tuple(refused))
+    names = tuple(sorted({title, *map(_signature, fresh)} - {""}))
+    skipped = len(digests) - len(fresh)
+    return ParsedFeed(title, items, frozenset(digests), skipped, tuple(refused), names)
+
+
+def _signature(fields: Fields) -> str:
+    """The source that an aggregator has put after the title, if any."""
+    source = _first_text(fields, ("source",))
+    return source if source and _first_text(fields, ("title",)).endswith(f" - {source}") else ""
 
 
 def _fields(fragment: str) -> Fields:

@@ -66,7 +66,11 @@ class Columns:
 
     def complaint(self, layout: Layout) -> str:
         name = (self.missing(layout) or list(self.spellings))[0]
-        return f"it has no {name} column (a header may call it: {', '.join(self.spellings[name])})"
+        remedy = self.required.get(name) if isinstance(self.required, Mapping) else None
+        return (
+            f"it has no {name} column (a header may call it: {', '.join(self.spellings[name])})"
+            + (f"; add one, or pass {remedy}" if remedy else "")
+        )
 
     def _fit(self, layout: Layout) -> tuple[int, int, int]:
         # A caption such as "Headline" above the table matches too, but has fewer cells.

@@ -22,6 +22,7 @@ ENCODING_SAMPLE_BYTES = 4 * 2**20
 QUOTING_SAMPLE_LINES = 5_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_REMARK = re.compile(r"\s*(?:#|//|```|$)")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 BadRowHandler = Callable[[int, str], None]
@@ -46,6 +47,7 @@ def read_table(
     """Stream a file's rows, leaving out blank ones. Cells lose the space around them.
 
     `columns` maps each name to the header spellings accepted beside the name itself, best first.
+    `required` may map a name to the option that would do in place of that column.
     A row that cannot be split raises InputError, unless `on_bad_row` takes its line and cause.
     """
     wanted, refuse = Columns(columns, required), on_bad_row or _stop
@@ -91,7 +93,7 @@ def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Itera
 def _read_text(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
     lines = _lines(path)
     top = list(islice(lines, QUOTING_SAMPLE_LINES))
-    first = next((line for _, line in top if line.strip()), "").lstrip()
+    first = next((line for _, line in top if not _REMARK.match(line)), "").lstrip()
     if first.startswith("{"):
         yield from _read_json(_json_lines(chain(top, lines), refuse), columns, refuse)
     elif re.match(r"\[\s*(\{|\]|$)", first):
@@ -154,7 +156,7 @@ def _json_lines(
     lines: Iterable[NumberedLine], refuse: BadRowHandler
 ) -> Iterator[tuple[int, object]]:
     for number, line in lines:
-        if text := line.strip().removeprefix("\ufeff"):
+        if not _REMARK.match(text := line.removeprefix("\ufeff")):
             try:
                 yield number, json.loads(text)
             except (ValueError, RecursionError):

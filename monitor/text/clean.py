@@ -27,6 +27,7 @@ _ESCAPED_AGAIN = re.compile("&(?:amp;)+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # The joiners stay inside emoji and Persian words, where they are spelling.
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ufeff\ufffe\uffff]|[\u200c\u200d](?:(?<!\\S.)|(?!\\S))"
 )

@@ -20,13 +20,17 @@ _GARBLED = re.compile(
     "|[\xc1-\xed]{5}"  # windows-1256 as Latin-1
     "|[\u0621-\u064a][çèéê][\u0621-\u064a]"  # ISO-8859-6 as windows-1256
 )
+# A quick test that most Arabic passes: every pattern above holds one of these.
+_SUSPECT = re.compile(
+    "[?\xa1-\xaa\xac-\xba\xc1-\xed\u0192\u02c6\u201a\u201e\u2020\u2021\u2030\ufffd]"
+)
 # UTF-8 Arabic read as windows-1256 alternates these two letters with signs: ال becomes ط§ظ„.
 _DAMAGED_UTF8 = "ط§ظ„"
 
 
 def is_garbled(text: str) -> bool:
     """Whether a text shows the marks of having been read in the wrong encoding."""
-    return _GARBLED.search(text) is not None
+    return bool(_SUSPECT.search(text) and _GARBLED.search(text))
 
 
 def decode(data: bytes) -> str:

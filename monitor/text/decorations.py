@@ -24,7 +24,7 @@ _MEDIA_PHRASES = frozenset(map(normalise, ["تقرير مصور", "تغطية م
 _WIRE_SECTIONS = frozenset(words("عام سياسي اقتصادي رياضي ثقافي اجتماعي"))
 _CLITICS = re.compile("^(?:و?ب?ال|و(?=فيديو|صور|وث))")
 
-_ANY_SIGN = re.compile(r"[(\[|:/…+\-–—]|\.\.|^بال")
+_ANY_SIGN = re.compile(r"[(\[|:/…+\-–—]|\.\.")
 _PAUSE = r"\.{2,}|…"
 _FRONT = re.compile(
     rf"[(\[]([^()\[\]]{{2,40}})[)\]]|([^.:|/…]{{2,45}}?) ?({_PAUSE}|[:|/]|[-–—] |(?<= )[-–—])"
@@ -59,7 +59,7 @@ _TESTIMONY = re.compile(r' ?(?:["«“]|رأيت|سمعت|شاهدت|كنت|كن
 
 def undecorated(title: str, outlet_names: frozenset[str]) -> str:
     """A one-line title less one decoration from each end, unless nothing would be left."""
-    if not _ANY_SIGN.search(title):
+    if not (_ANY_SIGN.search(title) or title.startswith("بال")):
         return title
     if (end := _tail_start(title, outlet_names)) is not None:
         title = _LOOSE_END.sub("", title[:end]) or title

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from monitor.text.normalise import fold, words
 
-_TOKEN = re.compile(r"(?<![^\s(])-(?=\d)|\d+|[^\W\d_]+|[?%$]")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[?%$]|-(?<![^\s(]-)(?=\d)")
 _THOUSANDS_OR_UPDATE_MARK = re.compile(r"[,٬](?<=\d.)(?=\d{3}(?!\d))|\((?:تحديث|تحيين|محدث)\)")
 _CLITICS = re.compile(r"^(?:و(?=ب?ال))?(?:ب|ال)*(?=...)")
 
@@ -88,16 +88,19 @@ _NUMBERS = {
     }.items()
     for word in words(spellings)
 }
-_UNITS = "|".join(word for word, value in _NUMBERS.items() if value < 10)
+_COMPOUND_STARTS = {"احد", "احدي"} | {word for word, value in _NUMBERS.items() if value < 10}
+_UNITS = "|".join(sorted(_COMPOUND_STARTS))
 _TENS = "|".join(word for word, value in _NUMBERS.items() if 20 <= value < 100)
-_COMPOUND = re.compile(rf"\b(?:({_UNITS}|احد|احدي) (?:عشره?|و ?({_TENS})))\b")
+_COMPOUND = re.compile(rf"\b({_UNITS}) (?:عشره?|و ?({_TENS}))\b")
 
 
 def story_signature(clean_title: str) -> str:
     """What is left of a headline without the choices of wording that do not change the event."""
     text = _THOUSANDS_OR_UPDATE_MARK.sub("", fold(clean_title))
     text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0]], text)
-    tokens = _TOKEN.findall(_COMPOUND.sub(_compound_number, text))
+    tokens = _TOKEN.findall(text)
+    if not _COMPOUND_STARTS.isdisjoint(tokens):
+        tokens = _TOKEN.findall(_COMPOUND.sub(_compound_number, text))
     start = next((at for at, token in enumerate(tokens) if token not in _BANNERS), 0)
     kept, prefix = [], ""
     for token in tokens[start:]:

@@ -107,6 +107,8 @@ def test_a_file_with_no_usable_row_fails(lite):
 
 
 def test_undated_rows_are_kept_on_request_and_once(lite):
+    with pytest.raises(InputError, match=r"no outlet column.*--outlet NAME"):
+        lite.load(f"title\n{WIN}", "--keep-undated")
     for _ in range(2):
         lite.load(f"title\n{WIN}", "--outlet", "Hill", "--keep-undated")
     assert lite.stored("outlet", "precision") == [("Hill", "unknown")]

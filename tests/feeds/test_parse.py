@@ -211,3 +211,8 @@ def test_no_markup_crashes_the_parser_or_yields_unstorable_text(junk):
     assert feed.items[0].raw_title == TITLE
     for item in feed.items:
         assert b"\x00" not in f"{item.raw_title}{item.guid}{item.url}".encode()
+
+
+def test_an_aggregators_source_is_a_name_to_clean_off():
+    feed = parse(rss(f"<title>{TITLE} - نبض الجبل</title><source url='x'>نبض الجبل</source>"))
+    assert clean_title(feed.items[0].raw_title, feed.outlet_names) == TITLE
