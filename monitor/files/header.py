@@ -40,11 +40,10 @@ class Columns:
             found = [positions[key] for key in keys if key in positions]
             if free := [at for at in found if at not in known.values()]:
                 known[name] = free[0]
-        others = {
-            cell.strip(): at
-            for at, cell in enumerate(header)
-            if cell.strip() and at not in known.values()
-        }
+        others: dict[str, int] = {}
+        for at, cell in enumerate(map(str.strip, header)):
+            if cell and at not in known.values():
+                others[f"{cell} (column {at + 1})" if cell in others else cell] = at
         return Layout(header, known, others)
 
     def missing(self, layout: Layout) -> list[str]:
