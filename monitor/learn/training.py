@@ -21,6 +21,8 @@ SECOND_LABEL_SHARE = 0.3
 FIRST_LEVEL_LOSS = 0.3
 # Dividing by the labels' frequencies to this power trades a little accuracy for the rare labels.
 PRIOR_POWER = 0.4
+# On few rows, the usual epochs are too few steps for a network that starts from nothing.
+FEW_ROWS, FEW_ROWS_EPOCHS = 10_000, 12
 
 Chance = Annotated[float, Field(ge=0, lt=1)]
 
@@ -148,6 +150,7 @@ def train_and_predict(
     """Train the shipped architecture from nothing, on any set of labels, and label `unseen`."""
     names = sorted(set(labels))
     targets = soft_targets(labels, names)
-    model = train_from_nothing(texts, targets, Schedule(seed=seed))
+    schedule = Schedule(FEW_ROWS_EPOCHS if len(texts) < FEW_ROWS else Schedule.epochs, seed=seed)
+    model = train_from_nothing(texts, targets, schedule)
     scores = model.probabilities(unseen) / targets.mean(axis=0) ** PRIOR_POWER
     return [names[position] for position in scores.argmax(axis=1)]
