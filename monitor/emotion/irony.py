@@ -16,8 +16,8 @@ IRONY_FILE = "irony.npz"
 class IronyDetector:
     """Two committees of three, and a score that says which of them a post goes to.
 
-    The Saudi corpus and the others disagree on what irony is, and one committee for all of them
-    does worse on each.
+    One learnt from Saudi tweets and one from tweets in many dialects. A single committee trained
+    on both corpora does worse on each.
     """
 
     def __init__(self, folder: Path = MODELS) -> None:

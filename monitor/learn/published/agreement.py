@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.emotion.line_input import TEXT_HEADERS
 from monitor.errors import InputError
 from monitor.files.tables import Row, read_table
-from monitor.learn.labelled import LABEL_HEADERS, TEXT_HEADERS, emotion_named
+from monitor.learn.labelled import LABEL_HEADERS, emotion_named
 from monitor.learn.published.tables import Table
 from monitor.text.normalise import normalise
 
@@ -91,7 +92,7 @@ def read_votes(path: Path, labellers: Sequence[str] = ()) -> Votes:
     if len(set(columns)) < 2:
         raise InputError(
             f"{path} needs two or more columns of emotions ({', '.join(EMOTIONS)}), "
-            "each headed by a different labeller's name"
+            "each headed by a labeller's name"
         )
 
     def labels(row: Row) -> dict[str, Emotion]:

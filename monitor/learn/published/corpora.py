@@ -7,10 +7,11 @@ from pathlib import Path
 import emoji
 
 from monitor.emotion.labels import Emotion
+from monitor.emotion.line_input import TEXT_HEADERS
 from monitor.emotion.posts import LINK_OR_MENTION, attach_clitics
 from monitor.errors import InputError
 from monitor.files.tables import read_table
-from monitor.learn.labelled import TEXT_HEADERS, Labelled, emotion_named, read_labelled
+from monitor.learn.labelled import Labelled, emotion_named, read_labelled
 from monitor.learn.published import irony, splits, tweets
 from monitor.learn.published.irony import IRONIC, LITERAL
 from monitor.learn.published.splits import Split
@@ -18,6 +19,7 @@ from monitor.text.clean import clean_title
 from monitor.text.normalise import is_arabic, normalise
 
 SAUDI = "Sa'7r"
+GENERAL = "ArSarcasm-v2"
 
 _IRONY_COLUMNS = {
     "text": (*TEXT_HEADERS, "tweets with decoded emojis"),
@@ -58,7 +60,7 @@ def irony_splits(folder: Path, seed: int) -> dict[str, Split]:
         SAUDI: splits.split(
             read_irony(folder / "sa7r_irony/SaudiIrony.csv"), irony.TEST_TENTHS, seed
         ),
-        "ArSarcasm-v2": Split(
+        GENERAL: Split(
             read_irony(folder / "arsarcasm_v2/training_data.csv"),
             read_irony(folder / "arsarcasm_v2/testing_data.csv"),
         ),

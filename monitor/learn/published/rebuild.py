@@ -45,8 +45,9 @@ def rebuild(folder: Path, out: Path, news: Path | None) -> list[Table]:
 def _committees(
     splits: dict[str, Split], social: SocialClassifier | None
 ) -> irony.RoutedCommittees:
-    general = [row for name, each in splits.items() if name != corpora.SAUDI for row in each.train]
-    return irony.RoutedCommittees(splits[corpora.SAUDI].train, general, social, SEED)
+    # Not iSarcasmEval: its two classes come from different sources, and that is what is learnt.
+    saudi, general = splits[corpora.SAUDI], splits[corpora.GENERAL]
+    return irony.RoutedCommittees(saudi.train, general.train, social, SEED)
 
 
 def _measure_social(social: SocialClassifier, split: Split, outside: list[Labelled]) -> list[Table]:
@@ -87,11 +88,11 @@ def _measure_irony(
     for name, split in track(splits.items(), "Measuring irony"):
         alone, texts = irony.ablation(split, social, SEED), texts_of(split.test)
         results = {
-            ("its own", "without"): alone["vote", "without"],
-            ("its own", "with"): alone["vote", "with"],
-            ("all three", "without"): irony.judge(split, unfeeling.detect_many(texts)),
-            ("all three", "with (shipped)"): irony.judge(split, detector.detect_many(texts)),
+            ("its own set", "without"): alone["vote", "without"],
+            ("its own set", "with"): alone["vote", "with"],
+            ("routed", "without"): irony.judge(split, unfeeling.detect_many(texts)),
+            ("routed", "with (shipped)"): irony.judge(split, detector.detect_many(texts)),
         }
         rows += [(name, len(texts), *entry, *irony.scores(each)) for entry, each in results.items()]
-    header = "test set", "rows", "training sets", "emotion vector", *irony.SCORE_HEADER
+    header = "test set", "rows", "model", "emotion vector", *irony.SCORE_HEADER
     return Table("Irony, by majority vote", header, rows)
