@@ -37,9 +37,10 @@ LETTERS = "بتثجحخدذرزسشصضطظعغقمنه"
 # By rank: in a half of all titles, in a twentieth, in a two-hundredth, and in almost none.
 COMMON, FREQUENT, MODERATE, RARE = "في", "السعودية", "النفط", "زلزال"
 RANKS = {COMMON: 0, FREQUENT: 15, MODERATE: 150, RARE: 30_000}
+ABSENT = "أوبك،أرامكو،غاز،برنت،أسعار الوقود،وزير الطاقة،مصفاة،كهرباء،خام،ناقلة،برميل،حقل"
 WATCHLISTS = [
     {"name": "kingdom", "include": [FREQUENT]},
-    {"name": "energy", "include": [MODERATE, RARE]},
+    {"name": "energy", "include": [MODERATE, RARE, *ABSENT.split("،")], "exclude": [FREQUENT]},
 ]
 
 
@@ -106,6 +107,7 @@ def paths(first, last):
         *(f"/headlines?q={word}" for word in RANKS),
         f"/headlines?q={COMMON}+{FREQUENT}",
         f"/headlines?q={MODERATE}&outlet={OUTLETS[0]}&emotion=disgust",
+        f"/headlines?q={COMMON}&outlet={OUTLETS[0]}&emotion=disgust",
         f"/headlines?q={FREQUENT}&from={first}&to={first + 30 * DAY}",
         "/alerts",
         "/feeds",

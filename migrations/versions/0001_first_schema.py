@@ -91,7 +91,7 @@ def upgrade() -> None:
         sa.Column("p_surprise", sa.Double()),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("headlines_by_outlet", "headlines", ["outlet", "published"])
+    op.create_index("headlines_by_outlet", "headlines", ["outlet", "published", "id", "emotion"])
     op.create_index(
         "headlines_by_time",
         "headlines",
@@ -179,6 +179,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("outages_by_feed", "outages", ["feed_id", "ended"])
 
     if op.get_bind().dialect.name == "sqlite":
         # Words arrive normalised, and this tokenizer only splits them at spaces.

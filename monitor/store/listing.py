@@ -5,16 +5,15 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, select
 
 from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.store.scope import EVERYTHING, Scope, words_match
 from monitor.store.tables import headline_words, headlines
 from monitor.store.tallies import TIMED
 
-# Up to this many matches are looked up and sorted. With more, a page of them is found sooner by
-# walking back through time.
-FEW_MATCHES = 5_000
+CANDIDATES_TRIED = (400, 4_000)
+_NEWEST_FIRST = (headlines.c.published.desc(), headlines.c.id.desc())
 
 LISTED = headlines.c.title.is_not(None)
 """Pruned headlines still count, but have nothing to show."""
@@ -64,9 +63,52 @@ class Selection:
 def newest_headlines(
     connection: Connection, selection: Selection, limit: int, before: Position | None = None
 ) -> list[Headline]:
+    scope = selection.scope
+    matches = [words_match(connection, [term]) for term in selection.search]
+    if scope.terms:
+        matches.append(words_match(connection, scope.terms, scope.exclude_terms))
+        scope = replace(scope, terms=(), exclude_terms=())
+    query = _candidates(connection, replace(selection, scope=scope), before)
+    if matches:
+        query = _with_words(connection, query, matches, limit)
+    rows = connection.execute(query.with_only_columns(headlines).where(LISTED).limit(limit))
+    return [Headline.of(row) for row in rows]
+
+
+def _with_words(
+    connection: Connection, candidates: Select[Any], matches: list[ColumnElement[bool]], limit: int
+) -> Select[Any]:
+    """Narrow a query to at least its first `limit` matches, in steps no planner can spoil.
+
+    A common word fills a page from the newest candidates, without all its matches being read. A
+    rarer one has few enough matches to look up and sort.
+    """
+    sqlite = connection.dialect.name == "sqlite"
+    rowid = headline_words.c.rowid
+    matching = select(rowid).where(*matches)
+    for count in CANDIDATES_TRIED:
+        ids = connection.scalars(candidates.limit(count)).all()
+        among = rowid.in_(ids)
+        if sqlite and ids:
+            # FTS5 would run the whole search again for each id, but can skip to a range.
+            among = rowid.between(min(ids), max(ids)) & (rowid + 0).in_(ids)
+        found = headlines.c.id.in_(connection.scalars(matching.where(among)).all())
+        listed = connection.scalar(select(func.count()).where(found, LISTED)) or 0
+        if listed >= limit or len(ids) < count:
+            return select(headlines.c.id).where(found).order_by(*_NEWEST_FIRST)
+        if listed / count < limit / CANDIDATES_TRIED[-1]:
+            break
+    if sqlite:
+        return candidates.where(headlines.c.id.in_(matching))
+    return candidates.where(headlines.c.id == any_(func.array(matching.scalar_subquery())))
+
+
+def _candidates(
+    connection: Connection, selection: Selection, before: Position | None
+) -> Select[Any]:
+    """The ids, newest first, of the headlines that lack only the wanted words."""
     column = headlines.c
-    scope = replace(selection.scope, terms=())
-    query = select(headlines).where(LISTED, *scope.conditions(connection))
+    query = select(column.id).where(*selection.scope.conditions(connection))
     if selection.emotions:
         query = query.where(column.emotion.in_(selection.emotions))
     if selection.start:
@@ -80,23 +122,7 @@ def newest_headlines(
             column.published <= before.published,
             (column.published < before.published) | (column.id < before.id),
         )
-    wanted = [terms for terms in (selection.scope.terms, *zip(selection.search)) if terms]
-    if wanted:
-        query = _mentioning(connection, query, wanted)
-    query = query.order_by(column.published.desc(), column.id.desc()).limit(limit)
-    return [Headline.of(row) for row in connection.execute(query)]
-
-
-def _mentioning(connection: Connection, query: Any, wanted: list[tuple[str, ...]]) -> Any:
-    matches = select(headline_words.c.rowid).where(
-        *(words_match(connection, terms) for terms in wanted)
-    )
-    few = connection.scalars(matches.limit(FEW_MATCHES + 1)).all()
-    if len(few) <= FEW_MATCHES:
-        return query.where(headlines.c.id.in_(few))
-    if connection.dialect.name == "sqlite":
-        return query.where((headlines.c.id + 0).in_(matches))
-    return query.where(headlines.c.id.in_(matches))
+    return query.order_by(*_NEWEST_FIRST)
 
 
 def find_headline(connection: Connection, headline_id: int) -> Headline | None:

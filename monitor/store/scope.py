@@ -4,7 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 
-from sqlalchemy import ColumnElement, Connection, false, func, literal_column, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Subquery,
+    false,
+    func,
+    literal_column,
+    or_,
+    select,
+)
 
 from monitor.config import Config, Rule, Watchlist
 from monitor.store.tables import headline_words, headlines
@@ -40,8 +49,13 @@ class Scope:
     def has_outlet(self, outlet: str) -> bool:
         return (not self.outlets or outlet in self.outlets) and outlet not in self.exclude_outlets
 
-    def conditions(self, connection: Connection) -> list[ColumnElement[bool]]:
-        """WHERE clauses on the headlines table."""
+    def conditions(
+        self, connection: Connection, among: Subquery | None = None
+    ) -> list[ColumnElement[bool]]:
+        """WHERE clauses on the headlines table.
+
+        If they need hold only for the ids in `among`, most of the full-text index goes unread.
+        """
         found: list[ColumnElement[bool]] = []
         if self.outlets:
             found.append(headlines.c.outlet.in_(self.outlets))
@@ -52,9 +66,10 @@ class Scope:
         if self.exclude_sections:
             found.append(~_in_any_section(self.exclude_sections))
         if self.terms:
-            found.append(mentions(connection, self.terms))
-        if self.exclude_terms:
-            found.append(~mentions(connection, self.exclude_terms))
+            match = words_match(connection, self.terms, self.exclude_terms)
+            found.append(_has_words(match, among))
+        elif self.exclude_terms:
+            found.append(~_has_words(words_match(connection, self.exclude_terms), among))
         return found
 
 
@@ -71,26 +86,43 @@ def searchable(*texts: str) -> str:
     return PHRASE_BREAK.join(normalise(text) for text in texts if text)
 
 
-def mentions(connection: Connection, terms: Iterable[str]) -> ColumnElement[bool]:
-    """The title or summary has any of the terms, in any spelling, with or without particles."""
-    return headlines.c.id.in_(select(headline_words.c.rowid).where(words_match(connection, terms)))
+def words_match(
+    connection: Connection, terms: Iterable[str], unless: Iterable[str] = ()
+) -> ColumnElement[bool]:
+    """A WHERE clause on the full-text index: any of the terms, and none of those in `unless`.
+
+    A term matches in the title or summary, in any spelling, with or without particles.
+    """
+    sqlite = connection.dialect.name == "sqlite"
+    wanted, unwanted = (_any_of(each, sqlite=sqlite) for each in (terms, unless))
+    if not wanted:
+        return false()
+    query = f"({wanted}) {'NOT' if sqlite else '& !'} ({unwanted})" if unwanted else wanted
+    if sqlite:
+        return headline_words.c.words.bool_op("MATCH")(query)
+    # A subquery hides the many spellings from the planner, which would take them for many matches
+    # and read the whole table.
+    parsed = select(func.to_tsquery(literal_column("'simple'"), query)).scalar_subquery()
+    return literal_column("vector").bool_op("@@")(parsed)
 
 
-def words_match(connection: Connection, terms: Iterable[str]) -> ColumnElement[bool]:
-    """The same test, as a WHERE clause on the full-text index itself."""
+def _any_of(terms: Iterable[str], *, sqlite: bool) -> str:
     # Words hold only letters and digits, so they cannot act as query syntax.
     phrases = [phrase for term in terms if (phrase := spellings(term))]
-    if not phrases:
-        return false()
-    if connection.dialect.name == "sqlite":
-        query = " OR ".join(f'"{text}"' for phrase in phrases for text in _written_out(phrase))
-        return headline_words.c.words.bool_op("MATCH")(query)
-    query = " | ".join(
+    if sqlite:
+        return " OR ".join(f'"{text}"' for phrase in phrases for text in _written_out(phrase))
+    return " | ".join(
         " <-> ".join(f"({' | '.join(forms)})" for forms in _capped(phrase)) for phrase in phrases
     )
-    return literal_column("vector").bool_op("@@")(
-        func.to_tsquery(literal_column("'simple'"), query)
-    )
+
+
+def _has_words(match: ColumnElement[bool], among: Subquery | None) -> ColumnElement[bool]:
+    ids = select(headline_words.c.rowid).where(match)
+    if among is not None:
+        # Without the + 0, a planner may walk the primary key from one end to find the extreme.
+        low, high = (select(end(among.c.id + 0)).scalar_subquery() for end in (func.min, func.max))
+        ids = ids.where(headline_words.c.rowid.between(low, high))
+    return headlines.c.id.in_(ids)
 
 
 def _capped(phrase: list[list[str]]) -> list[list[str]]:

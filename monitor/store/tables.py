@@ -96,7 +96,7 @@ headlines = Table(
     *(Column(f"p_{emotion}", Double) for emotion in EMOTIONS),
     # Covers the query behind every share.
     Index("headlines_by_time", "published", "id", "outlet", "story", "emotion", "precision"),
-    Index("headlines_by_outlet", "outlet", "published"),
+    Index("headlines_by_outlet", "outlet", "published", "id", "emotion"),
 )
 
 # Hashes of the GUIDs, links and titles that identify a headline. They outlive pruning.
@@ -164,6 +164,7 @@ outages = Table(
     _required("started", UtcTime),
     Column("ended", UtcTime),
     _required("cause", Text),
+    Index("outages_by_feed", "feed_id", "ended"),
 )
 
 # Spans in which rounds of polling followed one another. Between them no daemon was running.

@@ -47,10 +47,10 @@ def labelled(
     """The labelled headlines from `start` up to but not including `end`, oldest first."""
     column = headlines.c
     emotion = column.live_emotion if live else column.emotion
+    window = select(column.id).where(column.published >= start, column.published < end)
     query = (
-        select(column.id, column.published, column.outlet, column.story, emotion)
-        .where(column.published >= start, column.published < end, emotion.is_not(None))
-        .where(*scope.conditions(connection), *conditions)
+        window.add_columns(column.published, column.outlet, column.story, emotion)
+        .where(emotion.is_not(None), *scope.conditions(connection, window.subquery()), *conditions)
         .order_by(column.published, column.id)
     )
     return list(map(Labelled._make, connection.execute(query).all()))
@@ -68,7 +68,9 @@ def daily_tallies(
     )
     found = {local_day(start, zone): _unpack(packed) for start, packed in cached}
     days = days_from(first, last)
-    found.update(_count_days(connection, scope, [day for day in days if day not in found], zone))
+    # In batches, so that a cold cache does not bring years of headlines into memory at once.
+    for batch in chunks([day for day in days if day not in found], DAYS_PER_TRANSACTION):
+        found.update(_count_days(connection, scope, batch, zone))
     return {day: found[day] for day in days}
 
 
@@ -77,6 +79,16 @@ def stored_span(connection: Connection) -> tuple[datetime, datetime] | None:
     first = connection.scalar(select(func.min(headlines.c.published)))
     last = connection.scalar(select(func.max(headlines.c.published)))
     return (first, last) if first and last else None
+
+
+def count_timed_days(connection: Connection, start: datetime, end: datetime, zone: ZoneInfo) -> int:
+    """The local days of a range that have a headline whose hour is known."""
+    published = headlines.c.published
+    first_from = select(published).where(published >= bindparam("start"), published < end, TIMED)
+    first_from, days = first_from.order_by(published).limit(1), 0
+    while found := connection.scalar(first_from, {"start": start}):
+        start, days = day_start(local_day(found, zone) + DAY, zone), days + 1
+    return days
 
 
 def forget_tallies(connection: Connection, changed: Iterable[datetime]) -> None:
