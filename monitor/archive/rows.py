@@ -121,7 +121,7 @@ class ArchiveReader:
             summary=summary_of(cells["summary"]),
             tags=_listed(cells["tags"]),
         )
-        section = next(iter(tags_of([cells["section"]])), None)
+        section = next(iter(tags_of([cells["section"]])), None) if cells["section"] else None
         entry = self.from_item(item, cells["outlet"], section=section)
         if restored is None:
             return Accepted(entry)
