@@ -1,4 +1,4 @@
-"""Translations. Every catalogue in locale/<language>/ is read as written; there is no build step."""
+"""Translations. The catalogues in locale/<language>/ are read as written, with no build step."""
 
 from functools import cache
 from io import BytesIO

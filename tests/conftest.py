@@ -9,7 +9,9 @@ from sqlalchemy import make_url
 from monitor.config import Config
 from monitor.emotion.classifier import Classifier
 from monitor.store.database import open_database
+from tests.support.newsroom import Newsroom
 from tests.support.postgres import find_programs, running_server
+from tests.support.world import Install, open_world
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,3 +66,21 @@ def config(database_url, tmp_path):
 @pytest.fixture(scope="session")
 def classifier():
     return Classifier()
+
+
+@pytest.fixture
+def newsroom(database):
+    return Newsroom(database)
+
+
+@pytest.fixture
+def world():
+    with open_world() as opened:
+        yield opened
+
+
+@pytest.fixture
+def install(tmp_path, world, database_url):
+    installed = Install(tmp_path, world, database_url)
+    yield installed
+    installed.kill_all()

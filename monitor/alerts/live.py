@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from monitor.alerts import evidence
+from monitor.alerts import evidence, wording
 from monitor.alerts.episode import Episode, Level, Step, Timing, advance
 from monitor.alerts.notice import Evidence, FeedTrouble, Notice, NoticeKind
 from monitor.alerts.payloads import alert_payload
@@ -34,6 +34,12 @@ class CurrentShare:
     @property
     def share(self) -> float | None:
         return self.tally.share(self.emotions, self.rule.min_headlines)
+
+    def describe(self) -> str:
+        if self.share is None:
+            return f"no data ({self.tally.total} of the {self.rule.min_headlines} stories needed)"
+        count = wording.number(self.tally.count(self.emotions))
+        return f"{wording.percent(self.share)} ({count} of {self.tally.total} stories)"
 
 
 def current_shares(connection: Connection, config: Config, now: datetime) -> list[CurrentShare]:

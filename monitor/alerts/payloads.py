@@ -49,6 +49,9 @@ def _evidence_blocks(
     resolved = notice.change == "resolved"
     emotions = sorted(evidence.emotions, key=lambda emotion: -evidence.by_emotion[emotion])
     outlets = sorted(evidence.by_outlet.items(), key=lambda pair: -pair[1].count)
+    emotion_counts = {
+        wording.emotion_name(name, language): evidence.by_emotion[name] for name in emotions
+    }
     outlet_line = _("{outlet}: {count} of {total}")
     facts = {
         _("Clears below") if resolved else _("Threshold"): [
@@ -58,9 +61,7 @@ def _evidence_blocks(
         if notice.kind in ("share", "shift", "volume")
         else [],
         _("By emotion"): [
-            f"{wording.emotion_name(emotion, language)}: {wording.number(evidence.by_emotion[emotion])}"
-            for emotion in emotions
-            if evidence.by_emotion[emotion]
+            f"{name}: {wording.number(count)}" for name, count in emotion_counts.items() if count
         ],
         _("By outlet"): [
             outlet_line.format(outlet=outlet, count=wording.number(part.count), total=part.total)

@@ -1,6 +1,7 @@
 """A notice in words, in English or Arabic. Everything returned is plain text."""
 
 from datetime import datetime, timedelta
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_timedelta
@@ -86,7 +87,7 @@ def _finding(notice: Notice, evidence: Evidence, language: Language) -> str:
     }.get(notice.kind, share)
     return template.format(
         share=percent(evidence.count / evidence.total if evidence.total else 0),
-        window=_length(evidence.window_end - evidence.window_start, language),
+        window=exact_length(evidence.window_end - evidence.window_start, language),
         emotions=_emotions(evidence.emotions, language),
         count=number(evidence.count),
         total=evidence.total,
@@ -104,10 +105,10 @@ def _emotions(emotions: list[Emotion], language: Language) -> str:
     return _("labelled {names}").format(names=names)
 
 
-def _length(window: timedelta, language: Language) -> str:
+def exact_length(window: timedelta, language: Language) -> str:
     """In the largest unit that is exact: 90 minutes, never "2 hours"."""
     seconds = window.total_seconds()
-    if seconds % 60:
-        return format_timedelta(window, "second", threshold=1e9, locale=language)
-    unit = "minute" if seconds % 3600 else "hour"
+    unit: Literal["second", "minute", "hour"] = (
+        "second" if seconds % 60 else "minute" if seconds % 3600 else "hour"
+    )
     return format_timedelta(window, unit, threshold=1e9, locale=language)

@@ -20,7 +20,7 @@ from pydantic import (
 
 from monitor.clock import parse_duration
 from monitor.emotion.labels import Emotion
-from monitor.errors import ConfigError
+from monitor.errors import ConfigError, InputError
 
 SECRET_FORMS = ("", "_env", "_file")
 
@@ -64,6 +64,11 @@ def suggestion(name: str, known: list[str]) -> str:
     return f"did you mean {nearest[0]!r}?" if nearest else f"known: {', '.join(known) or 'none'}"
 
 
+def require_known(what: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        raise InputError(f"there is no {what} {name!r}; {suggestion(name, known)}")
+
+
 def _web_address(url: str) -> str:
     if not is_web_address(url):
         raise ValueError("must be an address that starts with http:// or https://")
@@ -99,7 +104,7 @@ class Section(BaseModel):
         return [name for name, spec in cls.model_fields.items() if spec.annotation is Secret]
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def known_keys(cls) -> list[str]:
         """Every key that may be written in this section."""
         secrets = cls.secret_names()
         return [
@@ -114,8 +119,8 @@ class Section(BaseModel):
         if not isinstance(written, dict):
             return written
         for key in written:
-            if key not in cls.keys():
-                raise ValueError(f"unknown key {key!r}; {suggestion(key, cls.keys())}")
+            if key not in cls.known_keys():
+                raise ValueError(f"unknown key {key!r}; {suggestion(key, cls.known_keys())}")
         values = dict(written)
         for name in cls.secret_names():
             value, env, file = given = [values.pop(name + form, None) for form in SECRET_FORMS]

@@ -41,6 +41,8 @@ def load_config(path: Path | None = None) -> Config:
         cause = str(error.strerror)
     except tomllib.TOMLDecodeError as error:
         cause = f"not valid TOML: {error}"
+    except RecursionError:
+        cause = "not valid TOML: it is nested too deeply"
     except ValidationError as error:
         cause = _describe(error.errors()[0])
     except MonitorError as error:

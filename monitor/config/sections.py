@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import time, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -152,10 +153,14 @@ class Config(Section):
     alerts: tuple[Rule, ...] = (DEFAULT_RULE,)
     webhooks: tuple[Webhook, ...] = ()
 
+    @cached_property
+    def feeds_by_id(self) -> dict[int, Feed]:
+        return {feed.id: feed for feed in self.feeds}
+
     def routed_to(self, names: tuple[str, ...] | None) -> list[Webhook]:
         """The named webhooks, or all if none is named, leaving out those with no URL set."""
-        return [hook for hook in self.webhooks if names is None or hook.name in names
-                if hook.url.file or hook.url.reveal()]  # fmt: skip
+        named = [hook for hook in self.webhooks if names is None or hook.name in names]
+        return [hook for hook in named if hook.url.file or hook.url.reveal()]
 
     @field_validator("database")
     @classmethod

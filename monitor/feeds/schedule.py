@@ -11,6 +11,8 @@ MAX_RETRY_AFTER = timedelta(days=1)
 # Some servers answer 304 for ever.
 UNCONDITIONAL_EVERY = timedelta(hours=1)
 ROUNDS_BEFORE_A_GAP = 3
+# A date further ahead than this is wrong, and not just from a fast clock.
+CLOCK_SKEW = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from monitor.clock import local_day
 from monitor.feeds.item import Item
+from monitor.feeds.schedule import CLOCK_SKEW
 from monitor.hashing import key_of
 from monitor.ingest.identity import Entry, canonical_link
 from monitor.store.scope import topics_of
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 from monitor.text.story import story_signature
-
-CLOCK_SKEW = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)

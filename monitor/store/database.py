@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -58,6 +58,23 @@ class Database:
         with self._transaction(opening) as connection:
             yield connection
 
+    @contextmanager
+    def sole_daemon(self) -> Iterator[None]:
+        """Keep daemons off a SQLite file. Any number may share Postgres."""
+        with ExitStack() as stack:
+            if self.file:
+                # Imported here because it is slow to import and few commands need it.
+                from filelock import FileLock, Timeout
+
+                try:
+                    stack.enter_context(FileLock(f"{self.file.resolve()}.lock", timeout=0))
+                except Timeout:
+                    raise StoreError(
+                        f"a daemon is already running on {self}. Stop it first;"
+                        " only Postgres can be shared by several."
+                    ) from None
+            yield
+
     def prepare(self) -> None:
         """Bring the schema up to date. A database from a newer release is left untouched."""
         with self.read() as connection:
@@ -94,8 +111,12 @@ class Database:
 
 
 @contextmanager
-def open_database(url: str) -> Iterator[Database]:
+def open_database(url: str, *, create: bool = True) -> Iterator[Database]:
     database = Database(url)
+    if database.file and create:
+        database.file.parent.mkdir(parents=True, exist_ok=True)
+    elif database.file and not database.file.is_file():
+        raise StoreError(f"there is no database at {database}")
     try:
         database.prepare()
         yield database
@@ -111,7 +132,6 @@ _create_engine = partial(
 
 
 def _sqlite_engine(file: Path) -> Engine:
-    file.parent.mkdir(parents=True, exist_ok=True)
     engine = _create_engine(
         URL.create("sqlite", database=str(file)), connect_args={"timeout": SQLITE_BUSY_SECONDS}
     )
@@ -128,6 +148,8 @@ def _sqlite_engine(file: Path) -> Engine:
 
 def _postgres_engine(url: str) -> Engine:
     try:
+        if not url.startswith("postgres"):
+            raise ValueError
         parsed = make_url(url).set(drivername="postgresql+psycopg")
         if "@" in (parsed.host or ""):
             raise StoreError("write an @ in the database password as %40")

@@ -11,7 +11,11 @@ from monitor.config import Feed
 from monitor.store.rows import insert_many, insert_one
 from monitor.store.tables import feeds, outages, uptime
 
-_THIS_FEED = feeds.c.id == bindparam("feed")
+_SELECT_FEED = select(feeds).where(feeds.c.id == bindparam("feed"))
+_UPDATE_FEED = feeds.update().where(feeds.c.id == bindparam("feed"))
+_END_OUTAGE = outages.update().where(
+    outages.c.feed_id == bindparam("feed"), outages.c.ended.is_(None)
+)
 
 
 @dataclass(frozen=True)
@@ -87,18 +91,13 @@ def validators(connection: Connection, ids: Collection[int]) -> list[Row[Any]]:
 
 
 def state_of(connection: Connection, feed_id: int) -> Row[Any]:
-    return connection.execute(select(feeds).where(_THIS_FEED), {"feed": feed_id}).one()
+    return connection.execute(_SELECT_FEED, {"feed": feed_id}).one()
 
 
-def record_success(connection: Connection, state: Row[Any], now: datetime, **columns: Any) -> None:
+def record_success(connection: Connection, feed_id: int, now: datetime, **columns: Any) -> None:
     healthy = {"failing_since": None, "failures": 0, "error": None, "leased_until": None}
-    connection.execute(
-        feeds.update().where(_THIS_FEED),
-        {"feed": state.id, "last_success": now, **healthy, **columns},
-    )
-    if state.failing_since:
-        still_open = (outages.c.feed_id == state.id) & outages.c.ended.is_(None)
-        connection.execute(outages.update().where(still_open).values(ended=now))
+    connection.execute(_UPDATE_FEED, {"feed": feed_id, "last_success": now, **healthy, **columns})
+    connection.execute(_END_OUTAGE, {"feed": feed_id, "ended": now})
 
 
 def record_failure(

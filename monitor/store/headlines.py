@@ -47,7 +47,7 @@ def assign_keys(connection: Connection, owners: Mapping[int, int]) -> None:
         insert = dialect.insert(headline_keys)
         connection.execute(
             insert.on_conflict_do_update(
-                ["key"], set_={"headline_id": insert.excluded.headline_id}
+                index_elements=["key"], set_={"headline_id": insert.excluded.headline_id}
             ),
             [{"key": key, "headline_id": owner} for key, owner in owners.items()],
         )

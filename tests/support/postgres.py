@@ -8,6 +8,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+NO_RESPONSE = 2
+
 
 def free_port():
     with socket.socket() as probe:
@@ -38,6 +40,10 @@ class Server:
         options = f"-p {self.port} -k {self.folder} -h 127.0.0.1 -c fsync=off"
         self._run("pg_ctl", "start", "-w", "-l", f"{self.folder}/log", "-o", options)
 
+    def is_running(self):
+        ready = [find_programs() / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]
+        return subprocess.run(ready).returncode != NO_RESPONSE
+
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
@@ -47,8 +53,8 @@ class Server:
 
 
 @contextmanager
-def running_server():
-    with tempfile.TemporaryDirectory() as folder:
+def running_server(parent=None):
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
         server = Server(folder)
         server.start()
         try:

@@ -1,0 +1,177 @@
+"""Trials of the real daemon under abuse, on both databases. Each fails loudly.
+
+python -m benchmarks.resilience [TRIAL...]    (full-disk mounts a tmpfs, so it needs root)
+"""
+
+import argparse
+import random
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.support.postgres import running_server
+from tests.support.world import CALM, DARK, SECRET_PATH, Install, items, open_world, wait_until
+
+KILLS = 100
+CYCLES = 10_000
+SLACK_DOWN_SECONDS = 3600
+FEED_LENGTH = 200
+PATIENCE_SECONDS = 600
+SPREAD_RULE = """
+alerts = [{{name = "spread", kind = "spread", warning = 3, window = "1d", webhooks = ["json"]}}]
+[[webhooks]]
+name = "json"
+kind = "json"
+url = "{url}/json"
+"""
+
+
+def kills(install, world, _):
+    """Before each start, three outlets publish ten headlines each and one story in common."""
+    chance = random.Random(0)
+    install.configure(
+        SPREAD_RULE.format(url=world.url), feeds="abc", interval="100ms", timeout="1s"
+    )
+    start_up = 1.0
+    for _ in range(KILLS):
+        shared = items(DARK, 1)
+        for path in ("/a", "/b", "/c"):
+            world.feeds[path] = (shared + items(CALM, 10) + world.feeds[path])[:FEED_LENGTH]
+        began = time.monotonic()
+        install.start()
+        if chance.random() < 0.15:
+            time.sleep(chance.uniform(0, start_up))
+        else:
+            install.wait_for_polls(1)
+            start_up = time.monotonic() - began
+            time.sleep(chance.expovariate(1 / 0.15))
+        install.kill_all()
+    install.start()
+
+    def alerts():
+        return Counter(message["id"] for message in world.delivered("/json"))
+
+    wait_until(lambda: len(alerts()) >= KILLS, PATIENCE_SECONDS)
+    install.wait_for_polls(10)
+    distinct = install.query("SELECT count(*) FROM (SELECT DISTINCT outlet, url FROM headlines) d")
+    assert install.stored() == distinct[0] == KILLS * 33
+    assert len(alerts()) == install.query("SELECT count(*) FROM episodes")[0] == KILLS
+    repeats = alerts().total() - KILLS
+    unsettled = sum(install.query("SELECT attempts - 1 FROM outbox"))
+    assert repeats <= unsettled
+    return (
+        f"{KILLS} kills; {install.stored()} headlines once each; {KILLS} of {KILLS} alerts;"
+        f" {repeats} repeats from {unsettled} attempts that a kill cut short"
+    )
+
+
+def restart(install, world, server):
+    if server is None:
+        return "does not apply"
+    daemon = install.start()
+    install.wait_for_polls()
+    server.stop()
+    world.feeds["/a"] = items(DARK, 30)
+    wait_until(lambda: install.logged("work postponed"))
+    time.sleep(10)
+    server.start()
+    return _recovered(install, world, daemon, 30)
+
+
+def full_disk(install, world, server):
+    install.configure(timeout="2s")
+    daemon = install.start()
+    install.wait_for_polls()
+    filler = install.disk / "filler"
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(2**16))
+    world.feeds["/a"] = items(DARK, 1500)
+    cause = wait_until(lambda: install.logged("work postponed"))[0]["cause"].split(": ", 1)[1]
+    time.sleep(10)
+    filler.unlink()
+    if server and not server.is_running():
+        server.start()
+    return f"{_recovered(install, world, daemon, 1500)} (it logged: {cause})"
+
+
+def slack_down(install, world, _):
+    install.configure(interval="20s")
+    world.always[SECRET_PATH] = (503, {}, b"")
+    world.feeds["/a"] = items(DARK, 30)
+    install.start()
+    wait_until(lambda: world.requests_to(SECRET_PATH), PATIENCE_SECONDS)
+    world.feeds["/a"] += items(CALM, 90)
+    time.sleep(SLACK_DOWN_SECONDS)
+    refused = len(world.requests_to(SECRET_PATH))
+    del world.always[SECRET_PATH]
+    wait_until(lambda: len(world.delivered()) >= 2, PATIENCE_SECONDS)
+    time.sleep(5)
+    assert [message["text"][0] for message in world.delivered()] == ["🔴", "✅"]
+    return f"{refused} attempts refused in an hour; then the start and the end, in order, once"
+
+
+def memory(install, world, _):
+    """Every cycle brings a new headline."""
+    install.configure('alerts = [{name = "share", window = "2s"}]', interval="20ms", web=True)
+    daemon = psutil.Process(install.start().pid)
+    sizes = {}
+    for cycle in range(1, CYCLES + 1):
+        world.feeds["/a"] = (items(DARK if cycle % 5 == 0 else CALM, 1) + world.feeds["/a"])[:20]
+        world.requests.clear()
+        while not world.requests_to("/a"):
+            time.sleep(0.004)
+        if cycle % (CYCLES // 10) == 0:
+            sizes[cycle] = daemon.memory_info().rss / 1e6
+    assert sizes[CYCLES] < 1.05 * sizes[CYCLES // 5], sizes
+    return "MB resident after each 1,000 cycles: " + " ".join(f"{mb:.0f}" for mb in sizes.values())
+
+
+def _recovered(install, world, daemon, headlines):
+    wait_until(world.delivered, PATIENCE_SECONDS)
+    install.wait_for_polls()
+    assert (daemon.poll(), install.stored(), len(world.delivered())) == (None, headlines, 1)
+    assert install.logged("internal error") == []
+    return f"the same process stored all {headlines} headlines and sent one alert"
+
+
+@contextmanager
+def _small_disk(folder):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", folder], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def run(trial, kind):
+    with ExitStack() as stack:
+        folder, disk = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in range(2))
+        disk.chmod(0o755)
+        if trial is full_disk:
+            stack.enter_context(_small_disk(disk))
+        server = stack.enter_context(running_server(disk)) if kind == "postgres" else None
+        world = stack.enter_context(open_world())
+        install = Install(folder, world, server.url if server else f"sqlite:///{disk}/monitor.db")
+        install.disk = disk
+        stack.callback(install.kill_all)
+        return trial(install, world, server)
+
+
+if __name__ == "__main__":
+    trials = {
+        each.__name__.replace("_", "-"): each
+        for each in (restart, full_disk, kills, memory, slack_down)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
+    parser.add_argument("--database", choices=["sqlite", "postgres"])
+    options = parser.parse_args()
+    for name in options.trials:
+        for kind in [options.database] if options.database else ["sqlite", "postgres"]:
+            print(f"{name}, {kind}: {run(trials[name], kind)}", flush=True)

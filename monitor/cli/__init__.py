@@ -1,0 +1,70 @@
+"""The `news-monitor` command.
+
+Each command imports what it needs when it runs, so that `--help` and `classify` start quickly.
+"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from monitor.cli import (
+    alerting,
+    archive,
+    classify,
+    feeds,
+    reading,
+    research,
+    running,
+    training,
+    upkeep,
+)
+from monitor.errors import MonitorError
+
+EXTRA_OF_MODULE = {
+    "onnx": "learn",
+    "scipy": "learn",
+    "sklearn": "learn",
+    "snowballstemmer": "learn",
+    "torch": "learn",
+    "gensim": "recipe",
+    "transformers": "recipe",
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (running, alerting, reading, archive, feeds, classify, training, upkeep, research):
+    app.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"news-monitor {version('news-monitor')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Watch Arabic news feeds, label each headline's emotion, and alert when news turns dark."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="news-monitor")
+    except MonitorError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )
+    except ModuleNotFoundError as error:
+        if extra := EXTRA_OF_MODULE.get(str(error.name).partition(".")[0]):
+            sys.exit(
+                f"error: this needs the `{extra}` extra; in a checkout: pip install '.[{extra}]'"
+            )
+        raise

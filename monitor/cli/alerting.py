@@ -1,0 +1,114 @@
+"""The `backtest` and `silence` commands."""
+
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import ConfigPath, duration_of
+
+commands = typer.Typer()
+silence = typer.Typer(help="Add, list and end silences. Alerts are still recorded, but not sent.")
+commands.add_typer(silence, name="silence", rich_help_panel="Alerts", no_args_is_help=True)
+
+
+@commands.command(rich_help_panel="Alerts")
+def backtest(
+    rule: Annotated[str | None, typer.Option(metavar="NAME", help="Default: every rule.")] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="A date, or an age such as 30d. Default: all history."),
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="The last day.")] = None,
+    suggest: Annotated[
+        float | None,
+        typer.Option(metavar="N", min=0, help="Find thresholds that fire at most N times a week."),
+    ] = None,
+    config: ConfigPath = None,
+) -> None:
+    """Replay stored history and show when each rule would have fired. Nothing is sent."""
+    from monitor.alerts.backtest_output import print_backtests
+    from monitor.archive.filters import time_range
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.config.base import require_known
+    from monitor.store.database import open_database
+
+    settings = load_config(config)
+    if rule:
+        require_known("rule", rule, [each.name for each in settings.alerts])
+    rules = [each for each in settings.alerts if rule in (None, each.name)]
+    start, end = time_range(since, until, settings.timezone, utc_now())
+    with open_database(settings.database) as database:
+        print_backtests(database, settings, rules, start, end, suggest)
+
+
+@silence.command()
+def add(
+    length: Annotated[
+        str, typer.Option("--for", metavar="DURATION", help="How long it lasts, such as 2h.")
+    ] = "2h",
+    rule: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A rule, feed-failing or feed-silent. Default: all."),
+    ] = None,
+    outlet: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only this outlet's feed and per-outlet alerts."),
+    ] = None,
+    reason: Annotated[str, typer.Option(help="For whoever reads the list.")] = "",
+    config: ConfigPath = None,
+) -> None:
+    """Send nothing for a while. An alert still firing afterwards is sent then."""
+    from monitor.alerts.wording import local_time
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.config.base import require_known
+    from monitor.config.rules import FEED_FAILING, FEED_SILENT
+    from monitor.errors import InputError
+    from monitor.store.database import open_database
+    from monitor.store.episodes import add_silence
+
+    settings, now = load_config(config), utc_now()
+    rules = {each.name: each.per_outlet for each in settings.alerts}
+    rules |= {FEED_FAILING: True, FEED_SILENT: True}
+    if rule is not None:
+        require_known("rule", rule, list(rules))
+    if outlet is not None:
+        require_known("outlet", outlet, sorted({feed.outlet for feed in settings.feeds}))
+        if rule and not rules[rule]:
+            raise InputError(f"rule {rule!r} is not per_outlet, so --outlet would silence nothing")
+    ends = now + duration_of("--for", length)
+    with open_database(settings.database) as database, database.write() as connection:
+        number = add_silence(connection, rule, outlet, reason, now, ends)
+    typer.echo(f"Silence {number} lasts until {local_time(ends, settings.timezone)}.")
+
+
+@silence.command("list")
+def list_silences(config: ConfigPath = None) -> None:
+    """List the silences in force."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.daemon.status import print_silences
+    from monitor.store.database import open_database
+
+    settings = load_config(config)
+    with open_database(settings.database) as database, database.read() as connection:
+        print_silences(connection, settings, utc_now())
+
+
+@silence.command()
+def end(
+    number: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**62)],
+    config: ConfigPath = None,
+) -> None:
+    """End a silence now."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.errors import InputError
+    from monitor.store.database import open_database
+    from monitor.store.episodes import end_silence
+
+    with open_database(load_config(config).database) as database, database.write() as connection:
+        if not end_silence(connection, number, utc_now()):
+            raise InputError(f"no silence {number} is in force; see `news-monitor silence list`")
+    typer.echo(f"Silence {number} has ended.")

@@ -1,0 +1,26 @@
+"""Options and argument types that several commands share."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.clock import parse_duration
+from monitor.errors import InputError
+
+ConfigPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--config",
+        metavar="PATH",
+        help="Default: $NEWS_MONITOR_CONFIG, ./config.toml, else the built-in one.",
+    ),
+]
+
+
+def duration_of(option: str, text: str) -> timedelta:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from None

@@ -1,0 +1,111 @@
+"""The `run`, `demo`, `init`, `check` and `status` commands."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import ConfigPath
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Run")
+def run(
+    once: Annotated[
+        bool,
+        typer.Option(
+            "--once", help="Poll every feed now, evaluate, deliver what is due, and exit."
+        ),
+    ] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Start the daemon. SIGHUP reloads the config."""
+    import asyncio
+
+    from monitor.config import load_config
+    from monitor.daemon.service import Service, run_once
+    from monitor.errors import MonitorError
+    from monitor.logs import configure_logging
+
+    configure_logging()
+    if not once:
+        asyncio.run(Service(lambda: load_config(config)).run())
+    elif not run_once(load_config(config)):
+        raise MonitorError("every feed failed")
+
+
+@commands.command(rich_help_panel="Run")
+def demo(
+    stay: Annotated[
+        bool | None,
+        typer.Option(help="Keep the dashboard open until Ctrl-C. Default: only on a terminal."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, help="The dashboard's port; 0 picks a free one.")
+    ] = 0,
+) -> None:
+    """Show the real daemon at work on sample feeds, offline, with a throw-away database."""
+    import logging
+
+    from monitor.demo.tour import run_tour
+    from monitor.logs import configure_logging
+
+    configure_logging(logging.ERROR)
+    interactive = sys.stdout.isatty()
+    run_tour(port, stay=interactive if stay is None else stay, open_browser=interactive)
+
+
+@commands.command(rich_help_panel="Run")
+def init(config: ConfigPath = None) -> None:
+    """Write a commented config. An existing file is never overwritten."""
+    from monitor.config import find_config
+    from monitor.config.load import LOCAL_CONFIG
+    from monitor.errors import InputError
+    from monitor.resources import DEFAULT_CONFIG
+
+    path: Path = find_config(config) or LOCAL_CONFIG
+    if path.exists():
+        raise InputError(f"{path} already exists; name another file with --config")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(DEFAULT_CONFIG.read_bytes())
+    typer.echo(f"Wrote {path}. Edit it, then try it with `news-monitor check`.")
+
+
+@commands.command(rich_help_panel="Run")
+def check(
+    notify: Annotated[
+        bool, typer.Option("--notify", help="Also send each webhook a test message.")
+    ] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Test the config, the database, the model and each feed."""
+    import asyncio
+
+    from monitor.config import find_config, load_config
+    from monitor.daemon.check import Finding
+    from monitor.daemon.check import check as try_everything
+    from monitor.terminal import say
+
+    settings = load_config(config)
+    findings = [Finding("ok", "config", str(find_config(config) or "the built-in one"))]
+    findings += asyncio.run(try_everything(settings, notify))
+    for finding in findings:
+        colour = {"ok": "", "note": "yellow", "FAILED": "red"}[finding.verdict]
+        say(f"{finding.verdict:<7}{finding.subject}: {finding.detail}", colour)
+    if any(finding.verdict == "FAILED" for finding in findings):
+        raise typer.Exit(1)
+
+
+@commands.command(rich_help_panel="Run")
+def status(config: ConfigPath = None) -> None:
+    """Show feeds, current shares, alerts and undelivered messages."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.daemon.status import print_status
+    from monitor.store.database import open_database
+
+    settings = load_config(config)
+    with open_database(settings.database) as database:
+        print_status(database, settings, utc_now())

@@ -1,0 +1,115 @@
+"""The `reclassify`, `backup`, `copy` and `prune` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import ConfigPath, duration_of
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Model")
+def reclassify(config: ConfigPath = None) -> None:
+    """Label stored history with the current model. Keeps corrections; safe to interrupt."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.emotion.classifier import Classifier
+    from monitor.ingest import labelling
+    from monitor.progress import track
+    from monitor.store.database import open_database
+    from monitor.store.headlines import count_labelled_by_others
+    from monitor.store.tallies import cache_tallies
+
+    settings = load_config(config)
+    classifier = Classifier(settings.model)
+    with open_database(settings.database) as database:
+        with database.read() as connection:
+            batches = (
+                count_labelled_by_others(connection, classifier.version)
+                / labelling.RECLASSIFY_BATCH
+            )
+        moved = sum(
+            track(labelling.reclassify(database, classifier), "Reclassifying", int(batches) + 1)
+        )
+        cache_tallies(database, settings, utc_now())
+    typer.echo(f"{moved:,} headlines moved to model {classifier.version}.")
+
+
+@commands.command(rich_help_panel="Data")
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file, or a folder to put a dated one in.")],
+    config: ConfigPath = None,
+) -> None:
+    """Save the whole database as a SQLite file, consistently, while the daemon runs."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.store.database import open_database
+    from monitor.store.upkeep import back_up
+
+    if file.is_dir():
+        file /= f"monitor-{utc_now():%Y%m%dT%H%M%SZ}.db"
+    with open_database(load_config(config).database, create=False) as database:
+        back_up(database, file)
+    typer.echo(f"Saved {file}")
+
+
+@commands.command(rich_help_panel="Data")
+def copy(
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="An empty database. Default: the config's."),
+    ] = None,
+    backup_file: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="A backup. Default: the config's database."),
+    ] = None,
+    config: ConfigPath = None,
+) -> None:
+    """Copy everything to an empty database: move from SQLite to Postgres, or restore a backup."""
+    from monitor.config import load_config
+    from monitor.config.sections import SQLITE_PREFIX
+    from monitor.errors import InputError
+    from monitor.store.database import open_database
+    from monitor.store.upkeep import copy_all
+
+    if not (to or backup_file):
+        raise InputError("name a database with --to, or a backup with --from")
+    configured = load_config(config).database
+    origin = f"{SQLITE_PREFIX}{backup_file}" if backup_file else configured
+    # What a running daemon stored meanwhile would be left behind.
+    with (
+        open_database(origin, create=False) as source,
+        source.sole_daemon(),
+        open_database(to or configured) as target,
+    ):
+        copy_all(source, target)
+    typer.echo(
+        f"Copied {source} to {target}." + (" Now set `database` in the config." if to else "")
+    )
+
+
+@commands.command(rich_help_panel="Data")
+def prune(
+    older_than: Annotated[str, typer.Option(metavar="DURATION", help="Such as 365d.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Delete the text of old headlines. Trends stay, and pruned items never come back as new."""
+    from monitor.clock import utc_now
+    from monitor.config import load_config
+    from monitor.store import upkeep
+    from monitor.store.database import open_database
+
+    settings = load_config(config)
+    before = utc_now() - duration_of("--older-than", older_than)
+    terms = {term for each in settings.watchlists for term in each.include + each.exclude}
+    with open_database(settings.database, create=False) as database:
+        if dry_run:
+            with database.read() as connection:
+                typer.echo(
+                    f"{upkeep.count_prunable(connection, before):,} headlines would be pruned."
+                )
+        else:
+            typer.echo(f"{sum(upkeep.prune(database, before, sorted(terms))):,} headlines pruned.")

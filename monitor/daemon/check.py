@@ -1,0 +1,105 @@
+"""What `check` tries: each thing the daemon depends on, for real, storing no headline."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Literal
+
+import httpx
+
+from monitor.alerts import webhook
+from monitor.alerts.payloads import trial_payload
+from monitor.clock import utc_now
+from monitor.config import Config, Feed, Webhook
+from monitor.daemon.poller import read_feed
+from monitor.emotion.classifier import Classifier
+from monitor.errors import ConfigError, MonitorError
+from monitor.feeds.fetch import Fetcher
+from monitor.feeds.schedule import CLOCK_SKEW
+from monitor.store.database import open_database
+from monitor.web.access import required_token
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Literal["ok", "note", "FAILED"]
+    subject: str
+    detail: str
+
+
+class _NoteError(MonitorError):
+    """Works, but probably not as the operator means it to."""
+
+
+async def check(config: Config, notify: bool) -> list[Finding]:
+    polling = config.polling
+    async with (
+        Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
+        webhook.new_client() as client,
+    ):
+        trials: list[tuple[str, Awaitable[str]]] = [
+            ("database", asyncio.to_thread(_database, config)),
+            ("model", asyncio.to_thread(lambda: Classifier(config.model).version)),
+            ("dashboard", asyncio.to_thread(_dashboard, config)),
+            *(
+                (f"{feed.outlet} {feed.address}", _feed(fetcher, feed, config))
+                for feed in config.feeds
+            ),
+            *(
+                (f"webhook {hook.name}", _webhook(client, hook, config, notify))
+                for hook in config.webhooks
+            ),
+        ]
+        findings = await asyncio.gather(*(_finding(*trial) for trial in trials))
+    if not config.feeds:
+        findings.append(Finding("FAILED", "feeds", "the config lists none"))
+    if not config.webhooks:
+        findings.append(
+            Finding("FAILED" if notify else "note", "webhooks", "the config lists none")
+        )
+    return findings
+
+
+async def _finding(subject: str, trial: Awaitable[str]) -> Finding:
+    try:
+        return Finding("ok", subject, await trial)
+    except _NoteError as note:
+        return Finding("note", subject, str(note))
+    except (MonitorError, OSError) as error:
+        return Finding("FAILED", subject, str(error))
+
+
+def _database(config: Config) -> str:
+    with open_database(config.database) as database, database.write():
+        return str(database)
+
+
+def _dashboard(config: Config) -> str:
+    if not config.web.enabled:
+        return "turned off"
+    required_token(config, config.web.host.strip("[]"))
+    return f"will listen on {config.web.host}, port {config.web.port}"
+
+
+async def _feed(fetcher: Fetcher, feed: Feed, config: Config) -> str:
+    fetched = await fetcher.fetch(feed.url)
+    items = read_feed(feed, fetched, config).items if fetched else []
+    if not items:
+        raise _NoteError("the feed is valid but empty")
+    dates = [item.published for item in items if item.published]
+    if ahead := sum(date > utc_now() + CLOCK_SKEW for date in dates):
+        raise _NoteError(
+            f"{ahead} of {len(items)} items are dated in the future;"
+            " if the feed mislabels local time, set its `timezone`"
+        )
+    return f"{len(items)} items, {len(dates)} with a date"
+
+
+async def _webhook(client: httpx.AsyncClient, hook: Webhook, config: Config, notify: bool) -> str:
+    if hook.address() is None:
+        cause = f"{hook.url.env or 'its URL'} is not set, so nothing is sent"
+        raise ConfigError(cause) if notify else _NoteError(cause)
+    if not notify:
+        return "its URL is set; --notify sends a test message"
+    await webhook.post(client, hook, trial_payload(hook, config))
+    return "a test message was delivered"

@@ -1,0 +1,186 @@
+"""Starting, reloading and stopping."""
+
+import asyncio
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, timedelta
+
+import structlog
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from monitor.clock import utc_now
+from monitor.config import Config
+from monitor.daemon import systemd
+from monitor.daemon.rounds import Rounds, open_rounds
+from monitor.daemon.worker import Worker
+from monitor.emotion.classifier import Classifier
+from monitor.errors import ConfigError, MonitorError
+from monitor.store import feeds as store
+from monitor.store.database import Database, open_database
+
+LONGEST_TICK = timedelta(seconds=2)
+SECONDS_TO_STOP = 4.5
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A config that is known to work, with its model loaded."""
+
+    config: Config
+    classifier: Classifier
+
+    @classmethod
+    def of(cls, config: Config) -> "Setup":
+        if not config.feeds:
+            raise ConfigError("the config lists no feeds: add a [[feeds]] section")
+        config.health.heartbeat()
+        for webhook in config.webhooks:
+            webhook.signing_key.reveal()
+            if webhook.address() is None:
+                log.warning(
+                    "webhook has no URL; alerts will show only in the log and in status",
+                    webhook=webhook.name,
+                    variable=webhook.url.env,
+                )
+        return cls(config, Classifier(config.model, threads=1))
+
+
+def run_once(config: Config) -> bool:
+    """False if every feed failed."""
+
+    async def once(database: Database) -> bool:
+        worker = Worker()
+        async with open_rounds(database, config, setup.classifier, worker) as rounds:
+            try:
+                return await rounds.run_once()
+            finally:
+                await worker.close()
+
+    setup = Setup.of(config)
+    with _prepared_database(config) as database:
+        return asyncio.run(once(database))
+
+
+class Service:
+    """Runs until SIGTERM, SIGINT or `stop`. SIGHUP reloads the config."""
+
+    def __init__(self, load_config: Callable[[], Config]) -> None:
+        self._load_config = load_config
+        self._setup = Setup.of(load_config())
+        self._worker = Worker()
+        self._signalled = asyncio.Event()
+        self._stopping = False
+        self._ticked = time.monotonic()
+        self.dashboard_url: str | None = None
+
+    async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGHUP, self._signalled.set)
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(stop, self._stop_in_time)
+        with _prepared_database(self._setup.config) as database, self._dashboard(database):
+            try:
+                while not self._stopping:
+                    await self._run_until_replaced(database)
+            finally:
+                await self._worker.close()
+        log.info("stopped")
+
+    def stop(self) -> None:
+        systemd.notify("STOPPING=1")
+        self._stopping = True
+        self._signalled.set()
+
+    def _stop_in_time(self) -> None:
+        self.stop()
+        # A write stuck on an unreachable database is rolled back, and its items are polled again.
+        last_resort = threading.Timer(SECONDS_TO_STOP, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
+
+    async def _run_until_replaced(self, database: Database) -> None:
+        setup, config = self._setup, self._setup.config
+        async with open_rounds(database, config, setup.classifier, self._worker) as rounds:
+            scheduler = self._schedule(rounds, config)
+            log.info(
+                "running",
+                feeds=len(config.feeds),
+                database=str(database),
+                model=setup.classifier.version,
+            )
+            while self._setup is setup and not self._stopping:
+                systemd.notify("READY=1")
+                await self._signalled.wait()
+                self._signalled.clear()
+                if not self._stopping:
+                    systemd.notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+                    await asyncio.to_thread(self._reload, database)
+            scheduler.shutdown()
+
+    def _schedule(self, rounds: Rounds, config: Config) -> AsyncIOScheduler:
+        async def tick() -> None:
+            # Shielded: shutting the scheduler down must not lose feeds that have just been leased.
+            await asyncio.shield(rounds.tick())
+            self._ticked = time.monotonic()
+
+        scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        seconds = min(config.polling.interval / 2, LONGEST_TICK).total_seconds()
+        scheduler.add_job(tick, "interval", seconds=seconds, next_run_time=utc_now())
+        if patience := systemd.watchdog_seconds():
+            scheduler.add_job(self._prove_alive, "interval", [patience], seconds=patience / 2)
+        scheduler.start()
+        return scheduler
+
+    async def _prove_alive(self, patience: float) -> None:
+        """Alive means that jobs advance, whether or not feeds or the database answer."""
+        overdue = time.monotonic() - self._ticked - LONGEST_TICK.total_seconds()
+        if max(overdue, self._worker.seconds_in_current_job()) < patience:
+            systemd.notify("WATCHDOG=1")
+
+    def _reload(self, database: Database) -> None:
+        old = self._setup.config
+        try:
+            config = self._load_config()
+            if (config.database, config.web) != (old.database, old.web):
+                raise ConfigError("a change to `database` or [web] needs a restart")
+            setup = Setup.of(config)
+            with database.write() as connection:
+                store.register(connection, config.feeds, utc_now())
+        except MonitorError as error:
+            log.error("reload refused; the old config stays in use", cause=str(error))
+        else:
+            self._setup = setup
+            log.info("config reloaded")
+
+    @contextmanager
+    def _dashboard(self, database: Database) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._setup.config.web.enabled:
+                from monitor.web.server import serving
+
+                try:
+                    server = serving(database, lambda: self._setup.config)
+                    self.dashboard_url = stack.enter_context(server)
+                    log.info("dashboard is open", url=self.dashboard_url)
+                except OSError as error:
+                    # Alerts matter more than the dashboard.
+                    log.error("dashboard cannot listen; carrying on without it", cause=str(error))
+            yield
+
+
+@contextmanager
+def _prepared_database(config: Config) -> Iterator[Database]:
+    with open_database(config.database) as database, database.sole_daemon():
+        with database.write() as connection:
+            store.register(connection, config.feeds, utc_now())
+            if database.file:
+                # Whoever held these leases is dead.
+                store.lease(connection, config.feeds_by_id, None)
+        yield database

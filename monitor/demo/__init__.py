@@ -1,0 +1,1 @@
+"""The `demo` command: the real daemon, on invented headlines served on loopback."""

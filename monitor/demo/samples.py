@@ -1,0 +1,71 @@
+"""Invented news: the model-written headlines, dealt out to imaginary outlets."""
+
+import csv
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import cycle
+
+from monitor.clock import DAY
+from monitor.config import Config
+from monitor.emotion.classifier import Classifier
+from monitor.feeds.item import Item
+from monitor.ingest.entries import Source, to_entry
+from monitor.ingest.identity import Trust
+from monitor.ingest.pipeline import ingest
+from monitor.resources import MODELS
+from monitor.store.database import Database
+from monitor.store.tallies import cache_tallies
+
+USUAL_NEGATIVE_SHARE = {"صوت الواحة": 0.16, "بريد الساحل": 0.22, "مرصد القوافل": 0.30}
+HISTORY_DAYS = 31
+HEADLINES_A_DAY = 180
+DARK_DAYS_AGO = (9, 21)
+DARK_DAY_EXTRA = 0.25
+
+_NEGATIVE_MIX = {"fear": 7, "sadness": 6, "anger": 6, "disgust": 2}
+_OTHER_MIX = {"neutral": 65, "happiness": 10, "surprise": 4}
+
+
+class Samples:
+    def __init__(self) -> None:
+        self._random = random.Random(7)
+        titles = defaultdict(list)
+        with (MODELS / "headlines-written.tsv").open(encoding="utf-8") as file:
+            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+                titles[row["emotion"]].append(row["title"])
+        self._titles = {
+            emotion: cycle(self._random.sample(group, len(group)))
+            for emotion, group in titles.items()
+        }
+        self._made = 0
+
+    def item(self, negative_share: float, published: datetime) -> Item:
+        mix = _NEGATIVE_MIX if self._random.random() < negative_share else _OTHER_MIX
+        emotion = self._random.choices(list(mix), list(mix.values()))[0]
+        self._made += 1
+        url = f"https://news.example/{self._made}"
+        return Item(next(self._titles[emotion]), url, published=published.replace(microsecond=0))
+
+    def store_history(self, database: Database, config: Config, end: datetime) -> None:
+        """A month up to `end`, through the same path as an import."""
+        entries = [
+            entry
+            for outlet, item in self._month(config, end)
+            if (entry := to_entry(item, Source(outlet, config.timezone), end))
+        ]
+        with database.write() as connection:
+            ingest(connection, entries, Trust(), Classifier(), config.timezone)
+        cache_tallies(database, config, end)
+
+    def _month(self, config: Config, end: datetime) -> Iterator[tuple[str, Item]]:
+        for _ in range(2 * HISTORY_DAYS * HEADLINES_A_DAY):
+            age = timedelta(days=self._random.uniform(0, HISTORY_DAYS))
+            hour = (end - age).astimezone(config.timezone).hour
+            # Newsrooms are busiest in the early afternoon.
+            if self._random.random() < 0.5 + 0.35 * math.cos((hour - 14) * math.tau / 24):
+                outlet, share = self._random.choice(list(USUAL_NEGATIVE_SHARE.items()))
+                dark = age // DAY in DARK_DAYS_AGO
+                yield outlet, self.item(share + dark * DARK_DAY_EXTRA, end - age)

@@ -1,0 +1,164 @@
+"""The demo's script. Everything it prints is read back from the database or the receiver."""
+
+import asyncio
+import html
+import os
+import re
+import webbrowser
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from monitor.alerts import wording
+from monitor.alerts.live import current_shares
+from monitor.clock import utc_now
+from monitor.config import Config
+from monitor.daemon.service import Service
+from monitor.demo.newsstand import Newsstand, open_newsstand
+from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
+from monitor.store.database import Database, open_database
+from monitor.store.feeds import feed_health, last_round
+from monitor.store.headlines import by_ids, next_headline_id
+from monitor.terminal import print_table, say
+
+CALM_HEADLINES = 30
+DARK_HEADLINES = 48
+HEADLINES_SHOWN = 6
+LIVE_SPAN = timedelta(minutes=80)
+REFUSING_OUTLET = "أخبار الحصن"
+
+
+def run_tour(port: int, *, stay: bool, open_browser: bool) -> None:
+    # A proxy could not reach this machine's loopback.
+    os.environ["no_proxy"] = "127.0.0.1"
+    with TemporaryDirectory(prefix="news-monitor-demo-") as folder, open_newsstand() as newsstand:
+        config = _config(newsstand, Path(folder), port)
+        with open_database(config.database) as database:
+            tour = _Tour(config, database, newsstand, Samples())
+            asyncio.run(tour.run(stay, open_browser))
+
+
+def _config(newsstand: Newsstand, folder: Path, port: int) -> Config:
+    outlets = [*USUAL_NEGATIVE_SHARE, REFUSING_OUTLET]
+    settings = {
+        "polling": {"interval": "1s"},
+        "web": {"port": port},
+        "reports": {"webhooks": []},
+        "feeds": [
+            {"outlet": name, "url": f"{newsstand.url}/{n}"} for n, name in enumerate(outlets)
+        ],
+        "webhooks": [{"name": "newsroom", "url": f"{newsstand.url}/slack"}],
+        "watchlists": [
+            {"name": "الطقس", "include": ["أمطار", "سيول", "عاصفة", "إعصار", "فيضانات"]},
+            {"name": "الصحة", "include": ["مستشفى", "الصحة", "لقاح", "وباء", "مرضى"]},
+        ],
+    }
+    return Config.model_validate(settings, context={"folder": folder})
+
+
+@dataclass
+class _Tour:
+    config: Config
+    database: Database
+    newsstand: Newsstand
+    samples: Samples
+
+    async def run(self, stay: bool, open_browser: bool) -> None:
+        say(
+            "The outlets and headlines here are invented. The daemon and the model are real.", "dim"
+        )
+        self.samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
+        history = self._stored()
+        say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
+        self._publish(CALM_HEADLINES, 0.2, LIVE_SPAN)
+
+        service = Service(lambda: self.config)
+        running = asyncio.create_task(service.run())
+        telling = asyncio.create_task(self._tell(history))
+        await asyncio.wait([running, telling], return_when=asyncio.FIRST_COMPLETED)
+        if telling.done():
+            telling.result()
+            if stay and service.dashboard_url:
+                say(f"The dashboard is at {service.dashboard_url} until you press Ctrl-C.", "bold")
+                if open_browser:
+                    await asyncio.to_thread(_open_in_graphical_browser, service.dashboard_url)
+            else:
+                say("`news-monitor demo --stay` keeps the dashboard open.")
+                service.stop()
+        await running
+
+    async def _tell(self, history: int) -> None:
+        await self._rounds(1)
+        _step(f"1. The first poll stores {self._stored() - history} headlines.")
+        with self.database.read() as connection:
+            shown = by_ids(connection, range(history + 1, history + 1 + HEADLINES_SHOWN)).values()
+            feeds = feed_health(connection, self.config.feeds)
+        print_table(
+            "Some of them", ("Emotion", "Title"), [(h["emotion"], h["title"]) for h in shown]
+        )
+        print_table(
+            "One feed is refused, and the others go on",
+            ("State", "Outlet"),
+            [(state.error or "ok", state.feed.outlet) for state in feeds],
+        )
+        self._say_share()
+
+        before = self._stored()
+        await self._rounds(1)
+        _step(f"2. Polling again stores {self._stored() - before} more.")
+
+        self._publish(DARK_HEADLINES, 1, timedelta(minutes=10))
+        await self._rounds(3)
+        _step(f"3. A burst of {self._stored() - before} dark headlines arrives.")
+        self._say_share()
+        say(f"Slack messages received, three polls later: {len(self.newsstand.messages)}")
+        say()
+        for message in self.newsstand.messages:
+            for block in message["blocks"]:
+                for text in block.get("fields") or block.get("elements") or [block["text"]]:
+                    say(f"  | {_without_markup(text['text'])}")
+        say()
+
+    def _publish(self, count: int, negative_share: float, span: timedelta) -> None:
+        now = utc_now()
+        for place in range(count):
+            item = self.samples.item(negative_share, now - span * place / count)
+            self.newsstand.feeds[f"/{place % len(USUAL_NEGATIVE_SHARE)}"].append(item)
+
+    async def _rounds(self, count: int) -> None:
+        ends = {None, self._last_round_end()}
+        for _ in range(count):
+            while (end := self._last_round_end()) in ends:
+                await asyncio.sleep(0.05)
+            ends.add(end)
+
+    def _last_round_end(self) -> object:
+        with self.database.read() as connection:
+            latest = last_round(connection)
+        return latest and latest.ended
+
+    def _stored(self) -> int:
+        with self.database.read() as connection:
+            return next_headline_id(connection) - 1
+
+    def _say_share(self) -> None:
+        with self.database.read() as connection:
+            current = current_shares(connection, self.config, utc_now())[0]
+        threshold = wording.percent(current.rule.warn_at)
+        say(f"Negative share: {current.describe()}; the rule warns at {threshold}.")
+
+
+def _step(text: str) -> None:
+    say()
+    say(text, "bold")
+
+
+def _without_markup(mrkdwn: str) -> str:
+    return html.unescape(re.sub(r"<[^|]*\||[>*]", "", mrkdwn)).replace("\n", " · ")
+
+
+def _open_in_graphical_browser(url: str) -> None:
+    """A text browser would take over the terminal."""
+    os.environ.pop("TERM", None)
+    webbrowser.open(url)

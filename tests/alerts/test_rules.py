@@ -1,0 +1,276 @@
+from datetime import timedelta
+
+import pytest
+
+from monitor.alerts.backtest import Backtest
+from monitor.clock import DAY
+from monitor.feeds.item import Item
+from monitor.ingest.labelling import reclassify
+from monitor.store.episodes import add_silence, recent_episodes
+from monitor.store.labels import add_label
+from tests.support.newsroom import SLACK, KeywordModel, minutes
+
+HOUR = timedelta(hours=1)
+FEEDS = [{"outlet": name, "url": f"http://127.0.0.1:9/{name}"} for name in "AB"]
+
+
+def rule(**settings):
+    return {"alerts": [{"name": "rule", **settings}]}
+
+
+def test_a_share_fires_once_with_its_evidence_and_resolves_below_the_clearing_threshold(newsroom):
+    newsroom.publish(10, 10)
+    [notice] = newsroom.notices()
+    assert (notice.change, notice.severity) == ("firing", "warning")
+    assert (notice.evidence.count, notice.evidence.total, len(notice.evidence.stories)) == (
+        10,
+        20,
+        5,
+    )
+    newsroom.publish(0, 5)
+    assert newsroom.changes(minutes(5)) == []
+    newsroom.publish(0, 10)
+    assert newsroom.changes(minutes(5)) == ["resolved"]
+    assert len(newsroom.messages()) == 2
+
+
+def test_too_few_headlines_neither_fire_nor_resolve(newsroom):
+    newsroom.publish(19, 0)
+    assert newsroom.changes() == []
+    newsroom.publish(1, 0)
+    assert newsroom.changes() == ["firing"]
+    assert newsroom.changes(DAY) == []
+    newsroom.publish(0, 20)
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_one_story_in_many_outlets_weighs_one(newsroom):
+    newsroom.publish(0, 19)
+    for outlet in range(30):
+        newsroom.store(Item("مصرع سائق قرب تبوك", published=newsroom.now), outlet=str(outlet))
+    assert newsroom.changes() == []
+
+
+def test_imports_and_a_first_polls_undated_or_old_items_fake_no_spike(newsroom):
+    newsroom.publish(30, 0, feed=None)
+    newsroom.publish(30, 0, dated=False)
+    newsroom.now -= 2 * HOUR
+    newsroom.publish(30, 0)
+    assert newsroom.changes(2 * HOUR) == []
+
+
+def test_a_pending_alert_survives_in_the_database_until_its_hold_is_over(newsroom):
+    newsroom.configure(**rule(hold="10m"))
+    newsroom.publish(20, 0)
+    assert [newsroom.changes(minutes(5)) for _ in range(3)] == [[], [], ["firing"]]
+
+
+@pytest.mark.parametrize(("dark", "expected"), [(23, []), (38, ["firing"])])
+def test_a_calm_outlet_dropping_out_is_no_spike_but_a_real_one_still_fires(
+    newsroom, dark, expected
+):
+    newsroom.publish(48, 432, over=12 * HOUR, outlet="calm")
+    newsroom.publish(200, 160, over=12 * HOUR, outlet="dark")
+    newsroom.now += 2 * HOUR
+    newsroom.publish(dark, 42 - dark, over=HOUR, outlet="dark")
+    assert newsroom.changes() == expected
+
+
+def test_a_dark_outlet_dropping_out_resolves_nothing(newsroom):
+    newsroom.publish(100, 260, over=12 * HOUR, outlet="calm")
+    newsroom.publish(200, 160, over=12 * HOUR, outlet="dark")
+    newsroom.now += 2 * HOUR
+    newsroom.publish(15, 25, outlet="calm")
+    newsroom.publish(35, 5, outlet="dark")
+    assert newsroom.changes() == ["firing"]
+    newsroom.now += 2 * HOUR
+    newsroom.publish(13, 27, outlet="calm")
+    assert newsroom.changes() == []
+
+
+def test_each_outlet_may_be_watched_separately(newsroom):
+    newsroom.configure(**rule(per_outlet=True))
+    newsroom.publish(15, 5, outlet="A")
+    newsroom.publish(2, 60, outlet="B")
+    assert [(each.change, each.outlet) for each in newsroom.notices()] == [("firing", "A")]
+
+
+def test_sport_can_be_left_out(newsroom):
+    newsroom.configure(**rule(exclude_sections=["sport"]))
+    newsroom.publish(0, 60, section="Sport")
+    newsroom.publish(12, 8)
+    assert newsroom.notices()[0].evidence.total == 20
+
+
+def test_a_rule_may_watch_any_emotions(newsroom):
+    newsroom.configure(**rule(emotions=["Fear"]))
+    newsroom.publish(20, 0)
+    assert newsroom.changes() == []
+
+
+def test_a_count_rule_finds_watched_terms_in_any_spelling_in_title_or_summary(newsroom):
+    watchlist = {"name": "w", "include": ["الإسكندرية", "ميناء جدة"], "exclude": ["مسلسل"]}
+    newsroom.configure(watchlists=[watchlist], **rule(kind="count", warning=3, watchlist="w"))
+    for about in ("وبالاسكندريه", "لميناء جدّة", "ميناء ينبع جدة", "الإسكندرية في المسلسل"):
+        newsroom.publish(1, 0, about=about)
+    assert newsroom.changes() == []
+    newsroom.store(Item("مصرع بحار", published=newsroom.now, summary="في طريقه للإسكندرية"))
+    assert [each.evidence.value for each in newsroom.notices()] == [3]
+
+
+def test_a_count_does_not_resolve_while_the_feeds_are_failing(newsroom):
+    newsroom.configure(feeds=FEEDS, health={"failing_after": "9d"}, **rule(kind="count"))
+    newsroom.feed_answers(0)
+    newsroom.feed_answers(1)
+    newsroom.publish(5, 0)
+    assert newsroom.changes() == ["firing"]
+    newsroom.feed_fails(0)
+    assert newsroom.changes(2 * HOUR) == []
+    newsroom.feed_answers(0)
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_a_shift_is_judged_against_each_outlets_own_normal(newsroom):
+    newsroom.configure(**rule(kind="shift", per_outlet=True))
+    newsroom.publish(80, 320, over=DAY, outlet="calm")
+    newsroom.publish(180, 220, over=DAY, outlet="dark")
+    newsroom.now += 3 * HOUR
+    for outlet in ("calm", "dark", "new"):
+        newsroom.publish(22, 18, outlet=outlet)
+    [notice] = newsroom.notices()
+    assert (notice.outlet, notice.evidence.normal) == ("calm", pytest.approx(0.2))
+
+
+def test_a_shift_respects_the_sample_size(newsroom):
+    newsroom.configure(**rule(kind="shift"))
+    newsroom.publish(100, 400, over=DAY)
+    newsroom.now += 3 * HOUR
+    newsroom.publish(8, 12)
+    assert newsroom.changes() == []
+    newsroom.publish(32, 48)
+    assert newsroom.changes() == ["firing"]
+
+
+def test_an_episode_is_left_out_of_later_baselines(newsroom):
+    newsroom.configure(**rule(kind="shift"))
+    newsroom.publish(40, 160, over=DAY)
+    for negative, other in ((150, 0), (4, 16)):
+        newsroom.now += 3 * HOUR
+        newsroom.publish(negative, other)
+        newsroom.notices()
+    newsroom.now += 3 * HOUR
+    newsroom.publish(24, 16)
+    assert newsroom.notices()[0].evidence.normal == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(("outlet", "expected"), [("A", ["firing"]), ("new", [])])
+def test_volume_is_compared_with_the_same_hours_and_outlets_of_earlier_days(
+    newsroom, outlet, expected
+):
+    newsroom.configure(**rule(kind="volume"))
+    for _ in range(4):
+        newsroom.publish(0, 10)
+        assert newsroom.changes() == []
+        newsroom.now += DAY
+    newsroom.publish(0, 30, outlet=outlet)
+    assert newsroom.changes() == expected
+
+
+def test_one_story_reaching_enough_outlets_fires(newsroom):
+    newsroom.configure(**rule(kind="spread", warning=3))
+    changes = []
+    for outlet in "ABCD":
+        newsroom.store(Item("إغلاق المطار بسبب الضباب", published=newsroom.now), outlet=outlet)
+        changes.append(newsroom.changes())
+    assert changes == [[], [], ["firing"], []]
+
+
+def test_a_change_of_model_raises_no_alert_and_keeps_corrections(newsroom):
+    newsroom.configure(alerts=[{"name": "share"}, {"name": "shift", "kind": "shift"}])
+    newsroom.publish(30, 170, over=DAY)
+    newsroom.now += 3 * HOUR
+    newsroom.publish(4, 26)
+    with newsroom.database.write() as connection:
+        add_label(connection, 1, "Huda", "happiness", newsroom.now)
+    newsroom.model = KeywordModel("gloomy", sad_word="رقم")
+    assert sum(reclassify(newsroom.database, newsroom.model)) == 230
+    assert sum(reclassify(newsroom.database, newsroom.model)) == 0
+    assert [each.emotion for each in newsroom.headlines()] == ["happiness"] + ["sadness"] * 229
+    assert newsroom.changes() == []
+
+
+def test_another_models_past_is_no_baseline(newsroom):
+    newsroom.configure(**rule(kind="shift"))
+    newsroom.publish(30, 170, over=DAY)
+    newsroom.now += 3 * HOUR
+    newsroom.model = KeywordModel("gloomy", sad_word="رقم")
+    newsroom.publish(4, 26)
+    assert newsroom.changes() == []
+
+
+def test_a_feed_failing_for_an_hour_is_told_and_so_is_its_recovery(newsroom):
+    newsroom.configure(feeds=FEEDS[:1])
+    newsroom.feed_fails()
+    assert newsroom.changes(minutes(59)) == []
+    [notice] = newsroom.notices(minutes(1))
+    assert (notice.rule, notice.feed.cause) == ("feed-failing", "HTTP 403")
+    newsroom.feed_answers()
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_a_silent_feed_is_told_and_its_failing_is_not_its_recovery(newsroom):
+    newsroom.configure(feeds=[{**FEEDS[0], "silent_after": "6h"}])
+    newsroom.feed_answers()
+    assert [each.rule for each in newsroom.notices(6 * HOUR)] == ["feed-silent"]
+    newsroom.feed_fails()
+    assert newsroom.changes() == []
+    newsroom.feed_answers()
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_a_silence_holds_messages_back_until_it_expires(newsroom):
+    with newsroom.database.write() as connection:
+        add_silence(
+            connection, "negative-share", None, "", newsroom.now, newsroom.now + minutes(10)
+        )
+    newsroom.publish(20, 0)
+    newsroom.notices()
+    assert newsroom.messages() == []
+    newsroom.notices(minutes(10))
+    assert len(newsroom.messages()) == 1
+
+
+def test_a_rule_routes_only_to_its_webhooks_that_have_a_url(newsroom):
+    hooks = [SLACK, {**SLACK, "name": "desk"}, {"name": "unset", "url_env": "NO_SUCH_VARIABLE"}]
+    newsroom.configure(webhooks=hooks, **rule(webhooks=["desk", "unset"]))
+    newsroom.publish(20, 0)
+    newsroom.notices()
+    assert [message.destination for message in newsroom.messages()] == ["desk"]
+
+
+def test_removing_a_rule_closes_its_episode_without_calling_it_resolved(newsroom):
+    newsroom.publish(20, 0)
+    newsroom.notices()
+    newsroom.configure(alerts=[])
+    assert newsroom.changes() == []
+    with newsroom.database.read() as connection:
+        assert recent_episodes(connection, newsroom.now) == []
+
+
+def test_a_backtest_fires_when_the_live_rule_did(newsroom):
+    live = []
+    for negative in [1] * 20 + [4] * 12 + [0] * 20 + [4] * 14 + [0] * 20:
+        newsroom.now += minutes(5)
+        newsroom.publish(negative, 4 - negative, over=minutes(4))
+        live += [each.at for each in newsroom.notices() if each.change in ("firing", "resolved")]
+    [configured] = newsroom.config.alerts
+    with newsroom.database.read() as connection:
+        backtest = Backtest.of_stored(connection, configured, newsroom.config, None, None)
+    result = backtest.run(configured)
+    assert len(live) == 4
+    assert live == [
+        at for each in result.fired for at in (each.episode.started, each.episode.ended)
+    ]
+
+    assert backtest.run(backtest.suggest(configured, result.values, 0)).fired == []
+    assert len(backtest.run(backtest.suggest(configured, result.values, 7)).fired) == 1
