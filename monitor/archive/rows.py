@@ -16,8 +16,9 @@ from monitor.feeds.dates import DayOrder, Moment, is_ambiguous, order_shown_by, 
 from monitor.feeds.fields import guid_of, summary_of, tags_of
 from monitor.feeds.item import Item
 from monitor.feeds.links import web_link
+from monitor.feeds.schedule import CLOCK_SKEW
 from monitor.files.tables import BadRowHandler, Row, read_table
-from monitor.ingest.entries import CLOCK_SKEW, Source, to_entry
+from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry
 from monitor.ingest.labelling import PROBABILITY_COLUMNS
 from monitor.store.export import Label
