@@ -20,7 +20,7 @@ from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
 from monitor.reports.trends import count_empty, figure_of, has_gap, of_outlet, outlets_in, row
 from monitor.share import Tally
-from monitor.store.history import notices_between
+from monitor.store.history import first_run, notices_between
 from monitor.store.reports import Days, issued_content
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.stories import leading_stories, model_changed, story_titles
@@ -77,7 +77,8 @@ def build_overview(
         found = daily_tallies(connection, scope, *needed, zone)
         return {day: each.overall for day, each in found.items()}
 
-    configured = {feed.outlet for feed in config.feeds}
+    began = first_run(connection)
+    configured = {feed.outlet for feed in config.feeds if began and began < end}
     outlets = [
         row_of(name, of_outlet(counted, name), gap=has_gap(name, gaps))
         for name in sorted(configured.union(outlets_in(counted.values())))

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from monitor.emotion.labels import Emotion
 from monitor.reports.language import Speaker
@@ -21,7 +21,7 @@ STACKING: tuple[Emotion, ...] = (
 )
 GRID_LINES = 4
 MOST_LABELS = 5
-_AXIS_PATTERNS: dict[Step, str] = {"day": "d MMM", "week": "d MMM", "month": "MMM y", "year": "y"}
+MONTHS_NAMED_FROM = timedelta(days=200)
 
 PointLink = Callable[[Point, Step], str]
 
@@ -36,6 +36,7 @@ class Column:
     link: str | None
     gap: bool
     missing: bool
+    whisker: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def share_chart(
     now: datetime,
     link: PointLink | None = None,
     reference: float | None = None,
+    *,
+    whiskers: bool = False,
 ) -> Chart:
     """The share of some emotions, stacked, with a line at the `reference` share."""
     stacks = [
@@ -102,7 +105,9 @@ def share_chart(
         else [(name, point.figure.emotions[name] / point.figure.total) for name in emotions]
         for point in series.points
     ]
-    top = share_scale([reference, *(sum(share for _, share in stack) for stack in stacks)])
+    intervals = [point.figure.interval if whiskers else None for point in series.points]
+    heights = [sum(share for _, share in stack) for stack in stacks]
+    top = share_scale([reference, *heights, *(each[1] for each in intervals if each)])
     columns = [
         _column(
             say,
@@ -113,6 +118,10 @@ def share_chart(
             missing=not stack and series.points[number].start < now,
         )
         for number, stack in enumerate(stacks)
+    ]
+    columns = [
+        replace(column, whisker=interval and (interval[0] / top, interval[1] / top))
+        for column, interval in zip(columns, intervals, strict=True)
     ]
     ticks = [say.percent(top * line / GRID_LINES) for line in range(GRID_LINES + 1)]
     return Chart(columns, ticks, list(emotions), None if reference is None else reference / top)
@@ -143,13 +152,16 @@ def _axis_label(say: Speaker, series: Series, number: int) -> str:
     if series.step == "hour":
         return "" if number % (6 * round(count / 24)) else say.time(start)
     every = math.ceil(count / MOST_LABELS)
+    long = series.points[-1].end - series.points[0].start > MONTHS_NAMED_FROM
     shown = number % every == every // 2
-    return say.date_of(start, _AXIS_PATTERNS[series.step]) if shown else ""
+    if series.step == "year":
+        return say.date_of(start, "y") if shown else ""
+    return say.date_of(start, "MMM y" if long else "d MMM") if shown else ""
 
 
 def _round_up(step: float) -> int:
     """The next whole number that reads well on an axis."""
-    magnitude = 10 ** math.floor(math.log10(max(step, 1)))
+    magnitude: int = 10 ** math.floor(math.log10(max(step, 1)))
     return next(
         math.ceil(magnitude * factor)
         for factor in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)

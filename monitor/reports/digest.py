@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from monitor.alerts import slack
 from monitor.config import Config, Webhook
 from monitor.reports import sentences
-from monitor.reports.language import Speaker, isolated
+from monitor.reports.language import Speaker
 from monitor.reports.model import Report, Row
 from monitor.reports.render import ranked
 
@@ -38,7 +38,7 @@ def _slack_message(report: Report, say: Speaker, url: str | None) -> dict[str, A
         blocks.append(slack.context(_lines(f"⚠️ {note}" for note in notes)))
 
     def readings(rows: list[Row]) -> list[str]:
-        return [f"{isolated(r.name)}: {sentences.reading(say, r.figure)}" for r in ranked(rows)]
+        return [f"{say.apart(r.name)}: {sentences.reading(say, r.figure)}" for r in ranked(rows)]
 
     lists = {
         _("Outlets"): readings(report.outlets),
@@ -48,7 +48,7 @@ def _slack_message(report: Report, say: Speaker, url: str | None) -> dict[str, A
     if facts := [f"*{name}*\n{_lines(lines)}" for name, lines in lists.items() if lines]:
         blocks.append(slack.fields(facts))
     for story in report.darkest_stories:
-        about = slack.escape(f"{say.emotion(story.emotion)} · {sentences.carried_by(story)}")
+        about = slack.escape(f"{say.emotion(story.emotion)} · {sentences.carried_by(say, story)}")
         blocks.append(slack.section(f"{slack.link(story.url, story.title)}\n{about}"))
     if url:
         blocks.append(slack.context(slack.link(url, _("Open the report"))))

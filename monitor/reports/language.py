@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_date, format_timedelta
 from babel.lists import format_list
 
+from monitor.alerts import wording
 from monitor.clock import local_day
 from monitor.emotion.labels import ARABIC_NAMES, Emotion
 from monitor.i18n import Language, translations
@@ -22,11 +23,6 @@ _INSTANT = timedelta(microseconds=1)
 
 def plain(text: str) -> str:
     return _DIRECTION_MARKS.sub("", text)
-
-
-def isolated(text: str) -> str:
-    """Outside text that keeps its own direction within a sentence, and leaves the rest alone."""
-    return f"\u2068{plain(text)}\u2069"
 
 
 @lru_cache(maxsize=2_048)
@@ -46,6 +42,10 @@ class Speaker:
     def gettext(self, message: str, /, **values: object) -> str:
         return translations(self.language).gettext(message).format(**values)
 
+    def apart(self, text: str) -> str:
+        """Outside text that keeps its own direction in a sentence, and leaves the rest alone."""
+        return text if self.language == "en" and text.isascii() else f"\u2068{plain(text)}\u2069"
+
     def emotion(self, emotion: Emotion) -> str:
         return ARABIC_NAMES[emotion] if self.language == "ar" else emotion.capitalize()
 
@@ -57,15 +57,18 @@ class Speaker:
         return f"{value:,.1f}".removesuffix(".0")
 
     def percent(self, share: float | None) -> str:
-        return "–" if share is None else self._left_to_right(f"{share:.0%}")
+        if share is None:
+            return "–"
+        return self._left_to_right("<1%" if 0 < share <= 0.005 else f"{share:.0%}")
 
     def points(self, difference: float) -> str:
         rounded = round(100 * difference)
         return self._left_to_right(f"{rounded:+}".replace("-", "−") if rounded else "0")
 
     def interval(self, interval: tuple[float, float]) -> str:
-        low, high = interval
-        return f"{self._left_to_right(f'{100 * low:.0f}')}–{self.percent(high)}"
+        digits = 1 if interval[1] - interval[0] < 0.01 else 0
+        low, high = (f"{100 * end:.{digits}f}" for end in interval)
+        return "–".join(map(self._left_to_right, (low, f"{high}%")))
 
     def counts(self, figure: Figure) -> str:
         count, total = self.number(figure.count), self.number(figure.total)
@@ -90,8 +93,11 @@ class Speaker:
         return f"{self.date_of(moment, 'd MMM y,')} {self.time(moment)}"
 
     def duration(self, length: timedelta) -> str:
-        # A threshold of 2 keeps 90 minutes from becoming "2 hours".
+        """Rounded, to a unit that there are at least two of."""
         return format_timedelta(length, threshold=2, locale=self.language)
+
+    def window(self, length: timedelta) -> str:
+        return wording.exact_length(length, self.language)
 
     def ago(self, length: timedelta) -> str:
         return format_timedelta(-length, threshold=1, add_direction=True, locale=self.language)

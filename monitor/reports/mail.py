@@ -18,7 +18,7 @@ from monitor.reports.language import Speaker
 from monitor.reports.model import Report
 from monitor.reports.render import render_report, render_template
 
-STEP_SECONDS = 8
+STEP_SECONDS = 9
 WHOLE_SECONDS = 18
 
 
@@ -72,16 +72,18 @@ def send_mail(settings: Email, payload: dict[str, Any]) -> None:
 
 
 def _send(settings: Email, message: EmailMessage) -> list[str]:
-    address = (settings.host, settings.port)
     client = (
-        smtplib.SMTP_SSL(*address, timeout=STEP_SECONDS, context=ssl.create_default_context())
+        smtplib.SMTP_SSL(timeout=STEP_SECONDS, context=ssl.create_default_context())
         if settings.security == "tls"
-        else smtplib.SMTP(*address, timeout=STEP_SECONDS)
+        else smtplib.SMTP(timeout=STEP_SECONDS)
     )
+    # The name to check the certificate against. Given to the constructor, it would also connect.
+    client._host = settings.host  # type: ignore[attr-defined]
     # The socket's time-out is for each read, which a dripping server never reaches.
-    deadline = Timer(WHOLE_SECONDS - STEP_SECONDS, _hang_up, [client])
+    deadline = Timer(WHOLE_SECONDS, _hang_up, [client])
     deadline.start()
     try:
+        client.connect(settings.host, settings.port)
         if settings.security == "starttls":
             client.starttls(context=ssl.create_default_context())
         if settings.username:

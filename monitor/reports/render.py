@@ -94,7 +94,7 @@ def render_report(report: Report, extension: str, language: Language) -> bytes:
 
 
 def _csv_rows(report: Report) -> Iterator[list[object]]:
-    def line(section: str, name: str, figure: Figure, gap: bool = False) -> list[object]:
+    def line(section: str, name: str, figure: Figure, gap: bool | None = None) -> list[object]:
         if not figure.total:
             # Empty cells, so that a spreadsheet does not draw the gap as zero.
             return [section, name, None, 0, *[None] * (4 + len(EMOTIONS)), gap]
@@ -107,8 +107,8 @@ def _csv_rows(report: Report) -> Iterator[list[object]]:
     yield line("previous", report.days.before(report.days.length).name, report.previous)
     if report.normal:
         yield line("normal", report.days.before(NORMAL_DAYS).name, report.normal)
-    for section, rows in (("outlet", report.outlets), ("watchlist", report.watchlists)):
-        yield from (line(section, row.name, row.figure, row.gap) for row in rows)
+    yield from (line("outlet", row.name, row.figure, row.gap) for row in report.outlets)
+    yield from (line("watchlist", row.name, row.figure) for row in report.watchlists)
     hourly = [report.detail] if report.detail.step == "hour" else []
     for series in (*hourly, report.history):
         pattern = "%Y-%m-%d %H:%M" if series.step == "hour" else "%Y-%m-%d"

@@ -7,7 +7,7 @@ from datetime import timedelta
 from monitor.alerts import wording
 from monitor.alerts.notice import Notice, Story
 from monitor.emotion.labels import Emotion
-from monitor.reports.language import Speaker, isolated
+from monitor.reports.language import Speaker
 from monitor.reports.model import (
     NORMAL_DAYS,
     TERM_BASELINE_DAYS,
@@ -47,7 +47,7 @@ def mood(say: Speaker, versus_normal: Verdict | None) -> str:
     return {
         "higher": _("Darker than usual"),
         "lower": _("Lighter than usual"),
-        "chance": _("In line with normal"),
+        "chance": _("No clear shift from normal"),
         None: _("No normal to compare with yet"),
     }[versus_normal]
 
@@ -139,7 +139,7 @@ def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
         alike[gap.kind, gap.outlet].append(gap)
     notes = [_gap_note(say, gaps) for gaps in alike.values()]
     if coverage.absent_outlets:
-        names = say.listed(map(isolated, coverage.absent_outlets))
+        names = say.listed(map(say.apart, coverage.absent_outlets))
         notes.append(_("No headlines from {outlets}.", outlets=names))
     if coverage.empty_days:
         notes.append(_("Days without any headline: {count}.", count=coverage.empty_days))
@@ -171,19 +171,23 @@ def _gap_note(say: Speaker, gaps: list[Gap]) -> str:
             "Polling began on {time}; earlier headlines may be missing.", time=say.moment(first.end)
         )
     one_day = say.date_of(first.start) == say.date_of(last.end)
-    when = _(
-        "{duration} between {start} and {end}",
-        duration=say.duration(sum((gap.end - gap.start for gap in gaps), timedelta())),
-        start=say.moment(first.start),
-        end=say.time(last.end) if one_day else say.moment(last.end),
+    ends = {
+        "start": say.moment(first.start),
+        "end": say.time(last.end) if one_day else say.moment(last.end),
+    }
+    total = say.duration(sum((gap.end - gap.start for gap in gaps), timedelta()))
+    when = (
+        _("from {start} to {end}", **ends)
+        if len(gaps) == 1
+        else _("several times between {start} and {end}, about {total} in all", total=total, **ends)
     )
     if first.kind == "stopped":
-        return _("The monitor was not running for {when}.", when=when)
+        return _("The monitor was not running {when}.", when=when)
     return _(
-        "A feed of {outlet} could not be read for {when} ({cause}).",
-        outlet=isolated(last.outlet or ""),
+        "A feed of {outlet} could not be read {when} ({cause}).",
+        outlet=say.apart(last.outlet or ""),
         when=when,
-        cause=isolated(last.cause or ""),
+        cause=say.apart(last.cause or ""),
     )
 
 
@@ -198,17 +202,17 @@ def method(say: Speaker, negative: Iterable[Emotion]) -> str:
 
 
 def made(say: Speaker, overview: Overview) -> str:
-    _, time, zone = say.gettext, say.moment(overview.generated), isolated(str(overview.timezone))
+    _, time, zone = say.gettext, say.moment(overview.generated), say.apart(str(overview.timezone))
     parts = [_("Counted by news-monitor on {time} ({zone}).", time=time, zone=zone)]
     if overview.normal and overview.normal_days < NORMAL_DAYS:
         parts.append(_("The normal rests on {count} of 28 days.", count=overview.normal_days))
     return " ".join(parts)
 
 
-def carried_by(story: Story) -> str:
+def carried_by(say: Speaker, story: Story) -> str:
     more = len(story.outlets) - OUTLETS_NAMED
     names = [*story.outlets[:OUTLETS_NAMED], *([f"+{more}"] if more > 0 else [])]
-    return " · ".join(map(isolated, names))
+    return " · ".join(map(say.apart, names))
 
 
 def rise(say: Speaker, term: Term) -> str:
@@ -227,11 +231,11 @@ def terms_method(say: Speaker, report: Report) -> str:
 
 def alert(say: Speaker, notice: Notice) -> tuple[str, str]:
     """Its heading and its finding."""
-    names: dict[str, object] = {"rule": isolated(notice.rule)}
+    names: dict[str, object] = {"rule": say.apart(notice.rule)}
     if notice.outlet:
-        names["outlet"] = isolated(notice.outlet)
+        names["outlet"] = say.apart(notice.outlet)
     if feed := notice.feed:
-        apart = {"address": isolated(feed.address), "cause": isolated(feed.cause or "")}
+        apart = {"address": say.apart(feed.address), "cause": say.apart(feed.cause or "")}
         names["feed"] = feed.model_copy(update=apart)
     told = notice.model_copy(update=names)
     return wording.heading(told, say.language), wording.sentence(told, say.language, say.zone)

@@ -92,7 +92,7 @@ def _token() -> str | None:
 def _authorised(token: str) -> bool:
     sent = request.authorization
     return (
-        _same(sent and (sent.token or sent.password), token)
+        _same(sent.token or sent.password if sent else None, token)
         or _same(request.cookies.get(SESSION_COOKIE), _derived(token, "session"))
         or (request.endpoint == FEED_ENDPOINT and _same(request.args.get("key"), feed_key()))
     )

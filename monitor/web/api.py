@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from pydantic_core import to_jsonable_python as plain
 
 from monitor.alerts.live import current_shares
-from monitor.config.base import suggestion
+from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
 from monitor.daemon import health as monitoring
 from monitor.errors import InputError
@@ -148,9 +148,7 @@ def metrics() -> Response:
 def _takes(*names: str) -> None:
     """A misspelt filter would otherwise return everything, looking like an answer."""
     for name in request.args:
-        if name not in names:
-            hint = suggestion(name[:40], list(names))
-            raise InputError(f"unknown parameter {name[:40]!r}; {hint}")
+        require_known("parameter", name[:40], list(names))
         if name != "emotion" and len(request.args.getlist(name)) > 1:
             raise InputError(f"{name} may be given only once")
 

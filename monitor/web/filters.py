@@ -8,7 +8,7 @@ from flask import request
 from sqlalchemy import Connection
 
 from monitor.clock import DAY, day_start, local_day
-from monitor.config.base import suggestion
+from monitor.config.base import require_known
 from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.errors import InputError
 from monitor.reports.model import HISTORY_DAYS
@@ -47,8 +47,8 @@ def emotions(name: str, negative: tuple[Emotion, ...] = ()) -> tuple[Emotion, ..
     """Names, repeated or separated by commas. "negative" stands for the configured ones."""
     named = set(",".join(request.values.getlist(name)).lower().replace(",", " ").split())
     known = [*EMOTIONS, *(["negative"] if negative else [])]
-    for unknown in sorted(named.difference(known)):
-        raise InputError(f"unknown emotion {unknown[:40]!r}; {suggestion(unknown[:40], known)}")
+    for each in sorted(named):
+        require_known("emotion", each[:40], known)
     named.update(negative if "negative" in named else ())
     return tuple(emotion for emotion in EMOTIONS if emotion in named)
 
@@ -126,8 +126,7 @@ def _scope(visit: Visit) -> Scope:
     scope, outlet = EVERYTHING, text("outlet")
     if name := text("watchlist"):
         watchlists = {each.name: each for each in visit.config.watchlists}
-        if name not in watchlists:
-            raise InputError(f"unknown watchlist {name!r}; {suggestion(name, list(watchlists))}")
+        require_known("watchlist", name, list(watchlists))
         scope = Scope.of_watchlist(watchlists[name])
     return replace(scope, outlets=(outlet,)) if outlet else scope
 

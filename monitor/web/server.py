@@ -41,7 +41,7 @@ def serving(
     channels: dict[int, Any] = {}
     with _listen(host, config.web.port) as listener:
         port = listener.getsockname()[1]
-        server = TcpWSGIServer(
+        server: Any = TcpWSGIServer(  # Its published types are wrong about stopping it.
             create_app(Site(database, current_config, clock, host)),
             channels,
             _sock=listener,
@@ -71,7 +71,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
         raise OSError(
             error.errno, f"the dashboard cannot listen on {host}:{port}: {cause}"
         ) from None
