@@ -18,7 +18,7 @@ from monitor.reports.model import (
 )
 from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
-from monitor.reports.trends import count_empty, figure_of, has_gap, of_outlet, outlets_in, row
+from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, row
 from monitor.share import Tally
 from monitor.store.history import first_run, notices_between
 from monitor.store.reports import Days, issued_content
@@ -70,8 +70,11 @@ def build_overview(
         else daily_series({day: overall[day] for day in days.each()}, negative, gaps, zone)
     )
 
+    past_gaps = find_gaps(connection, config, *bounds(history, zone), now)
+    past = daily_series({day: overall[day] for day in history.each()}, negative, past_gaps, zone)
+
     def row_of(name: str, tallies: dict[date, Tally], *, gap: bool = False) -> Row:
-        return row(name, tallies, days, negative, normal=usual, history=history, gap=gap)
+        return row(name, tallies, days, negative, past, zone, normal=usual, gap=gap)
 
     def watched(scope: Scope) -> dict[date, Tally]:
         found = daily_tallies(connection, scope, *needed, zone)
@@ -79,9 +82,10 @@ def build_overview(
 
     began = first_run(connection)
     configured = {feed.outlet for feed in config.feeds if began and began < end}
+    of_outlet = by_outlet(counted)
     outlets = [
-        row_of(name, of_outlet(counted, name), gap=has_gap(name, gaps))
-        for name in sorted(configured.union(outlets_in(counted.values())))
+        row_of(name, of_outlet[name], gap=has_gap(name, gaps))
+        for name in sorted(configured.union(of_outlet))
     ]
     return Overview(
         first_day=days.first,
@@ -97,12 +101,7 @@ def build_overview(
         versus_normal=figure.against(normal_figure),
         normal_days=normal_days,
         detail=detail,
-        history=daily_series(
-            {day: overall[day] for day in history.each()},
-            negative,
-            find_gaps(connection, config, *bounds(history, zone), now),
-            zone,
-        ),
+        history=past,
         outlets=[each for each in outlets if each.figure.total or each.gap],
         watchlists=[row_of(w.name, watched(Scope.of_watchlist(w))) for w in config.watchlists],
         stories=leading_stories(connection, start, end, STORIES_PER_EMOTION),

@@ -54,7 +54,7 @@ def stacking(negative: Collection[Emotion]) -> list[Emotion]:
 
 def share_scale(shares: Iterable[float | None]) -> float:
     """The top of an axis for these shares, such that every grid line is a whole percentage."""
-    highest = max((share or 0 for share in shares), default=0)
+    highest = max((share for share in shares if share is not None), default=1)
     return next((top for top in (0.04, 0.08, 0.2, 0.4, 0.6, 0.8) if highest <= top), 1.0)
 
 
@@ -70,7 +70,10 @@ def count_chart(
     link: PointLink | None = None,
 ) -> Chart:
     """Stories, stacked by emotion."""
-    step = _round_up(max(point.figure.total for point in series.points) / GRID_LINES)
+    most = max(point.figure.total for point in series.points)
+    step = _round_up(most / GRID_LINES)
+    # An hour may well pass without a headline, but a whole day does not.
+    zero_is_real = series.step == "hour" and most > 0
     columns = [
         _column(
             say,
@@ -80,7 +83,7 @@ def count_chart(
             link,
             missing=not point.figure.total
             and point.start < now
-            and (point.gap or series.step != "hour"),
+            and (point.gap or not zero_is_real),
         )
         for number, point in enumerate(series.points)
     ]
@@ -106,7 +109,7 @@ def share_chart(
         for point in series.points
     ]
     intervals = [point.figure.interval if whiskers else None for point in series.points]
-    heights = [sum(share for _, share in stack) for stack in stacks]
+    heights = [sum(share for _, share in stack) for stack in stacks if stack]
     top = share_scale([reference, *heights, *(each[1] for each in intervals if each)])
     columns = [
         _column(

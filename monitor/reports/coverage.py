@@ -22,7 +22,9 @@ def find_gaps(
     """Gaps within a time, cut to it. Days before the first run are an archive's, and have none."""
     end = min(end, now)
     found = [*_stops(connection, config, start, end, now), *_outages(connection, start, end)]
-    return [gap for gap in found if gap.start < gap.end]
+    return [
+        gap.model_copy(update={"ongoing": gap.end == now}) for gap in found if gap.start < gap.end
+    ]
 
 
 def absent_outlets(

@@ -78,6 +78,7 @@ class Gap(Frozen):
     end: datetime
     outlet: str | None = None
     cause: str | None = None
+    ongoing: bool = False
 
 
 class Coverage(Frozen):

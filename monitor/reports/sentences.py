@@ -142,7 +142,9 @@ def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
         names = say.listed(map(say.apart, coverage.absent_outlets))
         notes.append(_("No headlines from {outlets}.", outlets=names))
     if coverage.empty_days:
-        notes.append(_("Days without any headline: {count}.", count=coverage.empty_days))
+        notes.append(
+            _("Days without any headline: {count}.", count=say.number(coverage.empty_days))
+        )
     if coverage.untimed:
         notes.append(
             _(
@@ -171,10 +173,8 @@ def _gap_note(say: Speaker, gaps: list[Gap]) -> str:
             "Polling began on {time}; earlier headlines may be missing.", time=say.moment(first.end)
         )
     one_day = say.date_of(first.start) == say.date_of(last.end)
-    ends = {
-        "start": say.moment(first.start),
-        "end": say.time(last.end) if one_day else say.moment(last.end),
-    }
+    end = say.time(last.end) if one_day else say.moment(last.end)
+    ends = {"start": say.moment(first.start), "end": _("now") if last.ongoing else end}
     total = say.duration(sum((gap.end - gap.start for gap in gaps), timedelta()))
     when = (
         _("from {start} to {end}", **ends)

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from monitor.clock import DAY, day_start
 from monitor.emotion.labels import Emotion
-from monitor.reports.model import MIN_STORIES, Figure, Gap, Point, Series, Step
+from monitor.reports.model import Figure, Gap, Point, Series, Step
 from monitor.share import Labelled, Tally, pooled, tally
 from monitor.store.reports import Days
 
@@ -58,10 +58,6 @@ def daily_series(
         for group in groups
     ]
     return Series(step=step, points=points)
-
-
-def shares(tallies: Iterable[Tally], emotions: Collection[Emotion]) -> list[float | None]:
-    return [each.share(emotions, MIN_STORIES) for each in tallies]
 
 
 def gather(days: list[date]) -> tuple[Step, list[list[date]]]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from stop_words import get_stop_words
 
@@ -23,67 +24,68 @@ _WORD_OR_BREAK = re.compile(r"[^\W\d_]+|\S")
 _ARTICLE = re.compile("^(?:[وف]?(?:[بك]?ال|لل))(?=...)")
 _STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
 
+Words = tuple[str, ...]
+
 
 def rising_terms(titles: Sequence[str], earlier: Sequence[str]) -> list[Term]:
     """Nothing can be said to rise without enough earlier titles."""
     if len(earlier) < MIN_EARLIER_TITLES:
         return []
-    found_in: dict[str, set[int]] = defaultdict(set)
-    spellings: Counter[tuple[str, str]] = Counter()
-    for number, title in enumerate(titles):
-        for key, written in _terms(title):
-            found_in[key].add(number)
-            spellings[key, written] += 1
-    candidates = {key: where for key, where in found_in.items() if len(where) >= MIN_TITLES}
+    now = Counter(chain.from_iterable(set(_keys(_words(title))) for title in titles))
+    repeated = {key for key, count in now.items() if count >= MIN_TITLES and all(key)}
     before = Counter(
-        key for title in earlier for key in candidates.keys() & {key for key, _ in _terms(title)}
+        chain.from_iterable(repeated.intersection(_keys(_words(title))) for title in earlier)
     )
-    rise = {
-        key: z_score(len(where), len(titles), before[key], len(earlier))
-        for key, where in candidates.items()
-    }
+    rise = {key: z_score(now[key], len(titles), before[key], len(earlier)) for key in repeated}
     risen = sorted((key for key in rise if rise[key] >= MIN_Z), key=lambda key: (-rise[key], key))
 
-    chosen: list[str] = []
-    for key in risen:
-        key = _fullest(key, risen, candidates)
-        where = candidates[key]
-        if all(len(where & candidates[other]) < SAME_NEWS * len(where) for other in chosen):
-            chosen.append(key)
-        if len(chosen) == MOST_TERMS:
-            break
-    usual_spelling = {key: written for (key, written), _ in reversed(spellings.most_common())}
+    found_in: dict[Words, set[int]] = {key: set() for key in risen}
+    spellings: dict[Words, Counter[Words]] = defaultdict(Counter)
+    for number, words in enumerate(map(_words, titles)):
+        for key, written in zip(_keys(words), _singles_and_pairs(words), strict=True):
+            if key in found_in:
+                found_in[key].add(number)
+                spellings[key][written] += 1
     terms = [
         Term(
-            term=usual_spelling[key],
-            stories=len(candidates[key]),
+            term=" ".join(spellings[key].most_common(1)[0][0]),
+            stories=now[key],
             total=len(titles),
             expected=before[key] * len(titles) / len(earlier),
         )
-        for key in chosen
+        for key in _distinct(found_in)
     ]
     return sorted(terms, key=lambda term: term.expected - term.stories)
 
 
-def _fullest(key: str, risen: list[str], found_in: dict[str, set[int]]) -> str:
-    """A pair in place of one of its words, if the word seldom comes without it."""
-    enough = SAME_NEWS * len(found_in[key])
-    pairs = (other for other in risen if " " in other and key in other.split())
-    return next((pair for pair in pairs if len(found_in[pair]) >= enough), key)
+def _distinct(found_in: dict[Words, set[int]]) -> list[Words]:
+    """The first terms that tell different news. A pair stands for a word that seldom leaves it."""
+    chosen: list[Words] = []
+    for term, titles in found_in.items():
+        pairs = (other for other in found_in if len(other) > 1 and set(term) < set(other))
+        key = next((pair for pair in pairs if len(found_in[pair]) >= SAME_NEWS * len(titles)), term)
+        where = found_in[key]
+        if all(len(where & found_in[other]) < SAME_NEWS * len(where) for other in chosen):
+            chosen.append(key)
+        if len(chosen) == MOST_TERMS:
+            break
+    return chosen
 
 
-def _terms(title: str) -> Iterator[tuple[str, str]]:
-    """Each word and each pair of neighbours: its spelling-blind key, and how it is written."""
-    last_key = last_word = ""
-    for word in _WORD_OR_BREAK.findall(strip_marks(title)):
-        if key := _key(word):
-            yield key, word
-            if last_key:
-                yield f"{last_key} {key}", f"{last_word} {word}"
-        last_key, last_word = key, word
+def _words(title: str) -> list[str]:
+    return _WORD_OR_BREAK.findall(strip_marks(title))
 
 
-@lru_cache(maxsize=8_192)
+def _keys(words: Iterable[str]) -> Iterator[Words]:
+    return _singles_and_pairs(list(map(_key, words)))
+
+
+def _singles_and_pairs(words: Sequence[str]) -> Iterator[Words]:
+    return chain(zip(words), pairwise(words))
+
+
+@lru_cache(maxsize=16_384)
 def _key(word: str) -> str:
+    """Blind to spelling and the article. Empty for what cannot be part of a term."""
     folded = fold(word)
     return "" if len(folded) < SHORTEST_WORD or folded in _STOP_WORDS else _ARTICLE.sub("", folded)

@@ -1,8 +1,11 @@
 """The trend of any scope over any range of days."""
 
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
@@ -10,14 +13,12 @@ from monitor.clock import local_day
 from monitor.config import Config
 from monitor.emotion.labels import Emotion
 from monitor.reports.coverage import find_gaps
-from monitor.reports.model import Coverage, Figure, Gap, Row, Trend
+from monitor.reports.model import MIN_STORIES, Coverage, Figure, Gap, Row, Series, Trend
 from monitor.reports.series import (
     bounds,
     by_hour,
     daily_series,
-    gather,
     hourly_series,
-    shares,
 )
 from monitor.share import Tally, pooled
 from monitor.store.reports import Days
@@ -44,13 +45,15 @@ def build_trend(
     gaps = find_gaps(connection, config, start, end, now)
     if scope.outlets:
         (outlet,) = scope.outlets
-        counted = {day: DayTally(tally) for day, tally in of_outlet(counted, outlet).items()}
+        counted = {
+            day: DayTally(each.by_outlet.get(outlet, NOTHING)) for day, each in counted.items()
+        }
         gaps = [gap for gap in gaps if gap.outlet in (None, outlet)]
     overall = {day: each.overall for day, each in counted.items()}
     figure = Figure.of(pooled(overall.values()), emotions)
 
     untimed = 0
-    series = daily_series(overall, emotions, gaps, zone)
+    series = by_day = daily_series(overall, emotions, gaps, zone)
     if days.length <= MOST_DAYS_BY_HOUR and (
         timed := labelled(connection, scope, start, end, TIMED)
     ):
@@ -64,8 +67,8 @@ def build_trend(
         figure=figure,
         series=series,
         outlets=[
-            row(name, of_outlet(counted, name), days, emotions, gap=has_gap(name, gaps))
-            for name in outlets_in(counted.values())
+            row(name, tallies, days, emotions, by_day, zone, gap=has_gap(name, gaps))
+            for name, tallies in sorted(by_outlet(counted).items())
         ],
         coverage=Coverage(
             gaps=gaps,
@@ -81,31 +84,39 @@ def row(
     tallies: Mapping[date, Tally],
     days: Days,
     emotions: Collection[Emotion],
+    history: Series,
+    zone: ZoneInfo,
     *,
     normal: Days | None = None,
-    history: Days | None = None,
     gap: bool = False,
 ) -> Row:
-    _, groups = gather((history or days).each())
+    """`tallies` may leave out empty days. The row's history has the points of `history`."""
+    starts = [local_day(point.start, zone) for point in history.points]
+    end = local_day(history.points[-1].end, zone)
+    groups: list[list[Tally]] = [[] for _ in starts]
+    for day, tally in tallies.items():
+        if starts[0] <= day < end:
+            groups[bisect(starts, day) - 1].append(tally)
     return Row(
         name=name,
         figure=figure_of(tallies, days, emotions),
         normal=figure_of(tallies, normal, emotions) if normal else None,
-        history=shares((pooled(tallies[day] for day in group) for group in groups), emotions),
+        history=[pooled(group).share(emotions, MIN_STORIES) for group in groups],
         gap=gap,
     )
 
 
 def figure_of(tallies: Mapping[date, Tally], days: Days, emotions: Collection[Emotion]) -> Figure:
-    return Figure.of(pooled(tallies[day] for day in days.each()), emotions)
+    within = (tally for day, tally in tallies.items() if days.first <= day <= days.last)
+    return Figure.of(pooled(within), emotions)
 
 
-def of_outlet(counted: Mapping[date, DayTally], outlet: str) -> dict[date, Tally]:
-    return {day: each.by_outlet.get(outlet, NOTHING) for day, each in counted.items()}
-
-
-def outlets_in(counted: Collection[DayTally]) -> list[str]:
-    return sorted({name for day in counted for name in day.by_outlet})
+def by_outlet(counted: Mapping[date, DayTally]) -> defaultdict[str, dict[date, Tally]]:
+    outlets: defaultdict[str, dict[date, Tally]] = defaultdict(dict)
+    for day, each in counted.items():
+        for name, tally in each.by_outlet.items():
+            outlets[name][day] = tally
+    return outlets
 
 
 def has_gap(outlet: str, gaps: Sequence[Gap]) -> bool:

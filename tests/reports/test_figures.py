@@ -146,7 +146,7 @@ def test_the_wait_for_the_next_round_is_no_gap_but_a_dead_daemon_is(newsroom):
     assert notes(report_of(newsroom, TODAY)) == []
     newsroom.now += HOUR
     assert notes(report_of(newsroom, TODAY)) == [
-        "The monitor was not running from 13 Oct 2026, 11:56 to 13:00."
+        "The monitor was not running from 13 Oct 2026, 11:56 to now."
     ]
 
 
