@@ -33,8 +33,12 @@ def classify(
     ] = False,
     model: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="A model file. Default: the one that the daemon uses."),
+        typer.Option(
+            metavar="PATH",
+            help="A model file, or `social` for tweets. Default: the one that the daemon uses.",
+        ),
     ] = None,
+    irony: Annotated[bool, typer.Option("--irony", help="Say whether each is ironic.")] = False,
     config: ConfigPath = None,
 ) -> None:
     """Label headlines with the emotion they evoke. Lines that are not Arabic get no label."""
@@ -42,10 +46,24 @@ def classify(
 
     from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
+    from monitor.emotion.irony import IronyDetector
     from monitor.emotion.line_input import text_batches
-    from monitor.emotion.line_output import as_json, as_text, headline_records, print_records
+    from monitor.emotion.line_output import (
+        as_json,
+        as_text,
+        headline_records,
+        post_records,
+        print_records,
+        with_irony,
+    )
+    from monitor.emotion.social import SocialClassifier
 
-    classifier = Classifier(model or load_config(config).model, threads=1)
-    records_of = partial(headline_records, classifier, explain=explain)
+    if model == "social":
+        records_of = partial(post_records, SocialClassifier(), explain=explain)
+    else:
+        classifier = Classifier(model or load_config(config).model, threads=1)
+        records_of = partial(headline_records, classifier, explain=explain)
+    if irony:
+        records_of = partial(with_irony, IronyDetector(), records_of)
     render = as_json if output_format is Format.JSONL else as_text
     print_records(text_batches(file), records_of, render)

@@ -1,6 +1,7 @@
 """The two-level CNN at run time."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +29,29 @@ class Prediction:
     probabilities: dict[Emotion, float]
 
 
-class Classifier:
+class EmotionModel(ABC):
+    """What the headline model and the social one have in common."""
+
+    def classify(self, text: str) -> Prediction:
+        return self.classify_many([text])[0]
+
+    def classify_many(self, texts: Sequence[str]) -> list[Prediction]:
+        probabilities = self.probabilities(texts)
+        return [
+            Prediction(emotion, dict(zip(EMOTIONS, row, strict=True)))
+            for emotion, row in zip(self.decide(probabilities), probabilities.tolist(), strict=True)
+        ]
+
+    @abstractmethod
+    def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row a text, one column an emotion, in the order of EMOTIONS."""
+
+    @abstractmethod
+    def decide(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
+        """The label for each row of `probabilities`."""
+
+
+class Classifier(EmotionModel):
     """Labels Arabic text with the shipped model, or one written by `news-monitor train`.
 
     A text gets exactly the same result alone as in any batch. Threads may share one instance.
@@ -43,18 +66,7 @@ class Classifier:
         self._decision = Decision(**json.loads(metadata["decision"]))
         self.version: str = metadata["version"]
 
-    def classify(self, text: str) -> Prediction:
-        return self.classify_many([text])[0]
-
-    def classify_many(self, texts: Sequence[str]) -> list[Prediction]:
-        probabilities = self.probabilities(texts)
-        return [
-            Prediction(emotion, dict(zip(EMOTIONS, row, strict=True)))
-            for emotion, row in zip(self.decide(probabilities), probabilities.tolist(), strict=True)
-        ]
-
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row a text, one column an emotion, in the order of EMOTIONS."""
         if isinstance(texts, str):
             raise TypeError("expected a sequence of texts, not one text")
         encoded = [encode(text) for text in texts]
@@ -65,7 +77,6 @@ class Classifier:
         return result
 
     def decide(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
-        """The label for each row of `probabilities`."""
         return [EMOTIONS[position] for position in self._decision.choose(probabilities).tolist()]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.emotion.classifier import Classifier
+from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.features import MAX_WORDS
 from monitor.emotion.labels import EMOTIONS, Emotion
 
@@ -23,7 +23,7 @@ class Driver:
     """How far the label's log-odds fall without the word."""
 
 
-def drivers(classifier: Classifier, text: str, emotion: Emotion) -> list[Driver]:
+def drivers(classifier: EmotionModel, text: str, emotion: Emotion) -> list[Driver]:
     """The words that most raise the probability of `emotion`, strongest first."""
     words = text.split()[:MAX_WORDS]
     shortened = [" ".join(words[:at] + words[at + 1 :]) for at in range(len(words))]

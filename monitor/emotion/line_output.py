@@ -9,9 +9,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from monitor.emotion.classifier import Classifier
+from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.explain import drivers
+from monitor.emotion.irony import IronyDetector
 from monitor.emotion.labels import EMOTIONS
+from monitor.emotion.posts import without_links
 from monitor.text.clean import MAX_TITLE_CHARACTERS, clean_title, plain_text
 from monitor.text.normalise import is_arabic
 
@@ -24,11 +26,34 @@ SWITCH_SECONDS = 0.0002
 Record = dict[str, Any]
 
 
-def headline_records(classifier: Classifier, lines: Sequence[str], explain: bool) -> list[Record]:
+def headline_records(classifier: EmotionModel, lines: Sequence[str], explain: bool) -> list[Record]:
     """Label lines as the daemon labels titles: cleaned first, and only if they are Arabic."""
+    cleaned = (clean_title(line[:MAX_TITLE_CHARACTERS]) for line in lines)
+    return _records(classifier, lines, cleaned, explain)
+
+
+def post_records(classifier: EmotionModel, lines: Sequence[str], explain: bool) -> list[Record]:
+    """Label whole posts. Their links and mentions do not count against their being Arabic."""
+    return _records(classifier, lines, map(without_links, lines), explain)
+
+
+def with_irony(
+    detector: IronyDetector,
+    records_of: Callable[[Sequence[str]], list[Record]],
+    lines: Sequence[str],
+) -> list[Record]:
+    """The records of `lines`, each saying whether it is ironic if it has a label."""
+    return [
+        {**record, "irony": ironic if record["emotion"] else None}
+        for record, ironic in zip(records_of(lines), detector.detect_many(lines), strict=True)
+    ]
+
+
+def _records(
+    classifier: EmotionModel, lines: Sequence[str], cleaned: Iterable[str], explain: bool
+) -> list[Record]:
     empty = dict.fromkeys(["emotion", "probabilities", *["explanation"] * explain])
     records: list[Record] = [{"text": line, **empty} for line in lines]
-    cleaned = (clean_title(line[:MAX_TITLE_CHARACTERS]) for line in lines)
     titles = {at: title for at, title in enumerate(cleaned) if is_arabic(title)}
     probabilities = classifier.probabilities(list(titles.values()))
     rounded = probabilities.astype(float).round(DECIMALS).tolist()
@@ -55,6 +80,8 @@ def as_text(record: Record) -> bytes:
     """Label, its probability and the text, between tabs. Words that drove it are [marked]."""
     emotion = record["emotion"]
     label = f"{emotion}\t{record['probabilities'][emotion]:.2f}" if emotion else "-\t-"
+    if "irony" in record:
+        label += {True: "\tironic", False: "\tliteral", None: "\t-"}[record["irony"]]
     marked = {driver["word"] for driver in record.get("explanation") or ()}
     words = plain_text(record["text"][:MAX_TITLE_CHARACTERS]).split()
     text = " ".join(f"[{word}]" if word in marked else word for word in words)

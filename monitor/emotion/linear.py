@@ -1,7 +1,5 @@
 """Linear scores over the tf-idf of a post's words and pieces, from a file of plain arrays."""
 
-import hashlib
-import io
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -26,8 +24,7 @@ class LinearScorer:
 
     def __init__(self, path: Path) -> None:
         try:
-            content = path.read_bytes()
-            with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                 self._word_rows = _numbered(arrays["words"], 0)
                 self._piece_rows = _numbered(arrays["pieces"], len(self._word_rows))
                 self._idf = arrays["idf"].astype(np.float32)
@@ -38,13 +35,14 @@ class LinearScorer:
             raise ModelError(f"there is no model file at {path}") from error
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise ModelError(f"{path} is not a model file, or is damaged") from error
-        self.version = f"{path.stem}-{hashlib.sha256(content).hexdigest()[:12]}"
         self._known_pieces = lru_cache(CACHED_TOKENS)(self._look_up_pieces)
 
     def scores(
         self, texts: Sequence[str], extras: NDArray[np.float32] | None = None
     ) -> NDArray[np.float32]:
         """One row a text. `extras` holds each text's other features, if the model has any."""
+        if isinstance(texts, str):
+            raise TypeError("expected a sequence of texts, not one text")
         result = np.tile(self._bias, (len(texts), 1))
         for row, text in enumerate(texts):
             tokens = post_tokens(text)

@@ -9,12 +9,17 @@ PIECE_LENGTHS = range(2, 6)
 # Pieces of a longer run of letters say nothing that its beginning does not.
 LONGEST_WORD = 24
 
-LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)\S+|@<username>|@[a-z0-9_]+|\brt\b", re.I)
+_LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)\S+|@<username>|@[a-z0-9_]+|\brt\b", re.I)
 STRETCHED = re.compile(r"(.)\1{2,}")
 _LONE_CLITICS = re.compile(r"(?<!\S)(?:[وفبل] +){1,3}(?=[\u0621-\u064a])")
 _TOKEN = re.compile(
     r"[^\W\d_]+|\.\.|[!?]{1,2}|[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 )
+
+
+def without_links(post: str) -> str:
+    """The post less its links, mentions and RT."""
+    return _LINK_OR_MENTION.sub(" ", post)
 
 
 def attach_clitics(text: str) -> str:
@@ -25,7 +30,7 @@ def attach_clitics(text: str) -> str:
 
 def post_tokens(text: str) -> list[str]:
     """The words, emoji and expressive punctuation of a post, less links and mentions."""
-    plain = STRETCHED.sub(r"\1\1", LINK_OR_MENTION.sub(" ", fold(text)))
+    plain = STRETCHED.sub(r"\1\1", without_links(fold(text)))
     return _TOKEN.findall(attach_clitics(plain))
 
 

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -19,6 +20,8 @@ from monitor.learn.published.splits import texts_of
 from monitor.resources import MODELS
 from tests.support.posts import CUES, IRONY_CUES, cued_rows, write_rows, write_table
 
+MOCKERY = "هههههه يا سلام على العبقري ده ناقص يقولنا انه اخترع الشمس 😂"
+NOTICE = "وزير الصحة يفتتح مستشفى جديدا في العاصمة"
 POSTS = {
     "الف مبروك يا صاحبي فرحتني والله 😍": "happiness",
     "قلبي مكسور ودموعي ما وقفت من يوم فراقك 💔": "sadness",
@@ -80,9 +83,35 @@ def test_any_post_gets_the_same_seven_probabilities_alone_as_in_a_batch(social, 
 
 
 def test_the_shipped_irony_model_tells_mockery_from_a_notice():
-    mockery = "هههههه يا سلام على العبقري ده ناقص يقولنا انه اخترع الشمس 😂"
-    notice = "وزير الصحة يفتتح مستشفى جديدا في العاصمة"
-    assert IronyDetector().detect_many([mockery, notice]) == [True, False]
+    assert IronyDetector().detect_many([MOCKERY, NOTICE]) == [True, False]
+
+
+def test_classify_labels_posts_and_their_irony(run):
+    lines = [
+        "@a_very_long_name @another_long_name مبروك https://example.invalid/abc",
+        MOCKERY,
+        "hi",
+    ]
+    options = "classify", "--model", "social", "--irony"
+    printed = run(*options, "--format", "jsonl", stdin="\n".join(lines))
+    greeting, mockery, english = map(json.loads, printed.splitlines())
+    assert (greeting["text"], greeting["emotion"]) == (lines[0], "happiness")
+    assert tuple(greeting["probabilities"]) == EMOTIONS
+    assert [each["irony"] for each in (greeting, mockery, english)] == [False, True, None]
+    assert run(*options, stdin=MOCKERY).split("\t")[2] == "ironic"
+
+
+def test_asking_for_irony_changes_no_headlines_label(run):
+    plain, asked = (
+        json.loads(run("classify", "--format", "jsonl", *more, stdin=NOTICE))
+        for more in ([], ["--irony"])
+    )
+    assert "irony" not in plain
+    assert asked == {**plain, "irony": False}
+
+
+def test_a_posts_label_can_be_explained(run):
+    assert "[مبروك]" in run("classify", "--model", "social", "--explain", stdin="مبروك على البيت")
 
 
 def test_the_routed_committee_decides_by_two_votes_of_three():

@@ -108,7 +108,7 @@ def read_votes(path: Path, labellers: Sequence[str] = ()) -> Votes:
                 )
         return given
 
-    return [(row.values["title"], labels(row)) for row in rows]
+    return [(row.values["title"], given) for row in rows if (given := labels(row))]
 
 
 def _compared(votes: Votes) -> Votes:

@@ -8,7 +8,7 @@ import emoji
 
 from monitor.emotion.labels import Emotion
 from monitor.emotion.line_input import TEXT_HEADERS
-from monitor.emotion.posts import LINK_OR_MENTION, attach_clitics
+from monitor.emotion.posts import attach_clitics, without_links
 from monitor.errors import InputError
 from monitor.files.tables import read_table
 from monitor.learn.labelled import Labelled, emotion_named, read_labelled
@@ -85,7 +85,7 @@ def social_split(folder: Path, unseen: Iterable[Labelled], seed: int) -> Split:
     posts = {
         text: found
         for text, names in (*_exaaec(folder), *_brighter(folder))
-        if (found := _emotions(names)) and is_arabic(LINK_OR_MENTION.sub(" ", text))
+        if (found := _emotions(names)) and is_arabic(without_links(text))
     }
     rows = [Labelled(text, emotion) for text, found in posts.items() for emotion in found]
     split = splits.split(rows, tweets.TEST_TENTHS, seed)

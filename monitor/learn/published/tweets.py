@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 from stop_words import get_stop_words
 
-from monitor.emotion.posts import STRETCHED
+from monitor.emotion.posts import STRETCHED, without_links
 from monitor.errors import InputError
 from monitor.learn.labelled import Labelled
 from monitor.learn.metrics import Confusion
@@ -32,7 +32,6 @@ NGRAMS = {"unigrams": 1, "bigrams": 2, "trigrams": 3}
 SELECTED = (800, 1200, 2500, 3600, 5000, 7000, 8500, None)
 
 _STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
-_LINK_OR_MENTION = re.compile(r"(?:https?://|www\.|@)\S+", re.I)
 _ARABIC_WORD = re.compile("[\u0621-\u064a]+")
 
 
@@ -52,7 +51,7 @@ class Setting:
 
 def clean(tweet: str) -> list[str]:
     """The Arabic words of a tweet, less stop words. Three or more of a letter become one."""
-    plain = (STRETCHED.sub(r"\1", word) for word in words(_LINK_OR_MENTION.sub(" ", tweet)))
+    plain = (STRETCHED.sub(r"\1", word) for word in words(without_links(tweet)))
     return [word for word in plain if _ARABIC_WORD.fullmatch(word) and word not in _STOP_WORDS]
 
 
