@@ -66,8 +66,9 @@ def measure(rule, months, jumps, errors):
         delays += [at - jump for at in starts(rule, history, jump, jump + DEADLINE)[:1]]
     caught = [delay.total_seconds() / 60 for delay in delays if delay <= DEADLINE]
     return (
-        f"{mean(false_alerts):.2f} false alerts a month over {months} months; {len(caught) / jumps:.1%}"
-        f" of {jumps} jumps caught within two hours, half of those in {median(caught):.0f} minutes"
+        f"{mean(false_alerts):.2f} false alerts a month over {months} months;"
+        f" {len(caught) / jumps:.1%} of {jumps} jumps caught within two hours,"
+        f" half of those in {median(caught):.0f} minutes"
     )
 
 

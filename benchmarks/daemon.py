@@ -44,9 +44,8 @@ def footprint(install, world, seconds):
     wait_until(world.delivered)
     ended = install.query("SELECT max(last_success) FROM feeds")[0]
     last_feed = datetime.fromisoformat(ended).replace(tzinfo=UTC).timestamp()
-    print(
-        f"Last feed of a round read, to the Slack request: {world.requests_to(SECRET_PATH)[0].at - last_feed:.2f} s"
-    )
+    delay = world.requests_to(SECRET_PATH)[0].at - last_feed
+    print(f"From reading a round's last feed to the Slack request: {delay:.2f} s")
 
     httpx.get(
         install.logged("dashboard is open")[0]["url"], follow_redirects=True
@@ -57,8 +56,9 @@ def footprint(install, world, seconds):
     time.sleep(seconds)
     used = sum(daemon.cpu_times()[:2]) - before
     print(
-        f"{len(names)} feeds of {ITEMS} items, dashboard on: {daemon.memory_info().rss / 1e6:.0f} MB"
-        f" resident, {used / seconds:.2%} of a core over {seconds} s"
+        f"{len(names)} feeds of {ITEMS} items, dashboard on:"
+        f" {daemon.memory_info().rss / 1e6:.0f} MB resident,"
+        f" {used / seconds:.2%} of a core over {seconds} s"
     )
 
 

@@ -41,7 +41,7 @@ class Press:
 
     def __init__(self):
         samples, self.chance, self.made = Samples(), random.Random(0), 0
-        self.titles = [samples.item(0.22, utc_now()).raw_title.split() for _ in range(8000)]
+        self.titles = [samples.item(0.22).raw_title.split() for _ in range(8000)]
 
     def item(self):
         self.made += 1
@@ -99,6 +99,5 @@ if __name__ == "__main__":
         runs = [list(one_run(feeds, options.database)) for _ in range(options.runs)]
         for work, times in zip(WORKS, zip(*runs, strict=True), strict=True):
             ours, peer = map(median, zip(*times, strict=True))
-            print(
-                f"{feeds:>5} feeds, {work:<13} {ours:6.2f} s, reader {peer:6.2f} s, {peer / ours:.1f}x"
-            )
+            print(f"{feeds:>4} feeds, {work:<12} {ours:6.2f} s, reader {peer:6.2f} s", end=", ")
+            print(f"{peer / ours:.1f} times")

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` and `classify` start quickly.
 """
 
+import gc
 import sys
 from typing import Annotated
 
@@ -25,7 +26,9 @@ EXTRA_OF_MODULE = {
     "onnx": "learn",
     "scipy": "learn",
     "sklearn": "learn",
-    "snowballstemmer": "learn",
+    "Stemmer": "learn",
+    "emoji": "learn",
+    "onnxscript": "learn",
     "torch": "learn",
     "gensim": "recipe",
     "transformers": "recipe",
@@ -54,6 +57,8 @@ def _top(
 
 
 def main() -> None:
+    # Imports and rows make few cycles, and looking for them often takes a tenth of the time.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="news-monitor")
     except MonitorError as error:

@@ -1,6 +1,5 @@
 """The `import` and `export` commands."""
 
-import gc
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
@@ -50,8 +49,6 @@ def import_archives(
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
 
-    # Rows make no cycles, and searching each batch for them would take a tenth of the time.
-    gc.set_threshold(100_000)
     settings, now = load_config(config), utc_now()
     zone = zone_named(timezone) if timezone else None
     options = ImportOptions(

@@ -3,10 +3,11 @@
 import csv
 import math
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import cycle
+from itertools import count
 
 from monitor.clock import DAY
 from monitor.config import Config
@@ -32,22 +33,21 @@ _OTHER_MIX = {"neutral": 65, "happiness": 10, "surprise": 4}
 class Samples:
     def __init__(self) -> None:
         self._random = random.Random(7)
-        titles = defaultdict(list)
+        self._titles: dict[str, deque[str]] = defaultdict(deque)
         with (MODELS / "headlines-written.tsv").open(encoding="utf-8") as file:
-            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                titles[row["emotion"]].append(row["title"])
-        self._titles = {
-            emotion: cycle(self._random.sample(group, len(group)))
-            for emotion, group in titles.items()
-        }
-        self._made = 0
+            rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+        for row in self._random.sample(rows, len(rows)):
+            self._titles[row["emotion"]].append(row["title"])
+        self._links = (f"https://news.example/{number}" for number in count(1))
 
-    def item(self, negative_share: float, published: datetime) -> Item:
+    def item(self, negative_share: float, *, reusable: bool = True) -> Item:
+        """An undated item. Titles come round again, unless drawn as not `reusable`."""
         mix = _NEGATIVE_MIX if self._random.random() < negative_share else _OTHER_MIX
-        emotion = self._random.choices(list(mix), list(mix.values()))[0]
-        self._made += 1
-        url = f"https://news.example/{self._made}"
-        return Item(next(self._titles[emotion]), url, published=published.replace(microsecond=0))
+        titles = self._titles[self._random.choices(list(mix), list(mix.values()))[0]]
+        title = titles.popleft()
+        if reusable:
+            titles.append(title)
+        return Item(title, next(self._links))
 
     def store_history(self, database: Database, config: Config, end: datetime) -> None:
         """A month up to `end`, through the same path as an import."""
@@ -68,4 +68,4 @@ class Samples:
             if self._random.random() < 0.5 + 0.35 * math.cos((hour - 14) * math.tau / 24):
                 outlet, share = self._random.choice(list(USUAL_NEGATIVE_SHARE.items()))
                 dark = age // DAY in DARK_DAYS_AGO
-                yield outlet, self.item(share + dark * DARK_DAY_EXTRA, end - age)
+                yield outlet, replace(self.item(share + dark * DARK_DAY_EXTRA), published=end - age)

@@ -5,7 +5,7 @@ import html
 import os
 import re
 import webbrowser
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from monitor.config import Config
 from monitor.daemon.service import Service
 from monitor.demo.newsstand import Newsstand, open_newsstand
 from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
+from monitor.feeds.item import Item
 from monitor.store.database import Database, open_database
 from monitor.store.feeds import feed_health, last_round
 from monitor.store.headlines import by_ids, next_headline_id
@@ -35,7 +36,7 @@ def run_tour(port: int, *, stay: bool, open_browser: bool) -> None:
     with TemporaryDirectory(prefix="news-monitor-demo-") as folder, open_newsstand() as newsstand:
         config = _config(newsstand, Path(folder), port)
         with open_database(config.database) as database:
-            tour = _Tour(config, database, newsstand, Samples())
+            tour = _Tour(config, database, newsstand)
             asyncio.run(tour.run(stay, open_browser))
 
 
@@ -62,20 +63,22 @@ class _Tour:
     config: Config
     database: Database
     newsstand: Newsstand
-    samples: Samples
 
     async def run(self, stay: bool, open_browser: bool) -> None:
         say(
             "The outlets and headlines here are invented. The daemon and the model are real.", "dim"
         )
-        self.samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
+        samples = Samples()
+        calm = [samples.item(0.2, reusable=False) for _ in range(CALM_HEADLINES)]
+        dark = [samples.item(1, reusable=False) for _ in range(DARK_HEADLINES)]
+        samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
         history = self._stored()
         say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
-        self._publish(CALM_HEADLINES, 0.2, LIVE_SPAN)
+        self._publish(calm, LIVE_SPAN)
 
         service = Service(lambda: self.config)
         running = asyncio.create_task(service.run())
-        telling = asyncio.create_task(self._tell(history))
+        telling = asyncio.create_task(self._tell(history, dark))
         await asyncio.wait([running, telling], return_when=asyncio.FIRST_COMPLETED)
         if telling.done():
             telling.result()
@@ -88,7 +91,7 @@ class _Tour:
                 service.stop()
         await running
 
-    async def _tell(self, history: int) -> None:
+    async def _tell(self, history: int, dark: list[Item]) -> None:
         await self._rounds(1)
         _step(f"1. The first poll stores {self._stored() - history} headlines.")
         with self.database.read() as connection:
@@ -108,7 +111,7 @@ class _Tour:
         await self._rounds(1)
         _step(f"2. Polling again stores {self._stored() - before} more.")
 
-        self._publish(DARK_HEADLINES, 1, timedelta(minutes=10))
+        self._publish(dark, timedelta(minutes=10))
         await self._rounds(3)
         _step(f"3. A burst of {self._stored() - before} dark headlines arrives.")
         self._say_share()
@@ -120,11 +123,11 @@ class _Tour:
                     say(f"  | {_without_markup(text['text'])}")
         say()
 
-    def _publish(self, count: int, negative_share: float, span: timedelta) -> None:
+    def _publish(self, items: list[Item], span: timedelta) -> None:
         now = utc_now()
-        for place in range(count):
-            item = self.samples.item(negative_share, now - span * place / count)
-            self.newsstand.feeds[f"/{place % len(USUAL_NEGATIVE_SHARE)}"].append(item)
+        for place, item in enumerate(items):
+            feed = self.newsstand.feeds[f"/{place % len(USUAL_NEGATIVE_SHARE)}"]
+            feed.append(replace(item, published=now - span * place / len(items)))
 
     async def _rounds(self, count: int) -> None:
         ends = {None, self._last_round_end()}
