@@ -92,7 +92,10 @@ def full_disk(install, world, server):
         while True:
             file.write(bytes(2**16))
     world.feeds["/a"] = items(DARK, 1500)
-    cause = wait_until(lambda: install.logged("work postponed"))[0]["cause"].split(": ", 1)[1]
+    complaints = wait_until(
+        lambda: install.logged("work postponed") + install.logged("feed failed")
+    )
+    cause = complaints[0]["cause"]
     time.sleep(10)
     filler.unlink()
     if server and not server.is_running():

@@ -73,3 +73,6 @@ def main() -> None:
                 f"error: this needs the `{extra}` extra; in a checkout: pip install '.[{extra}]'"
             )
         raise
+    finally:
+        # Spares the exit a last search through every imported module.
+        gc.freeze()

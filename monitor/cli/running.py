@@ -25,15 +25,19 @@ def run(
     import asyncio
 
     from monitor.config import load_config
-    from monitor.daemon.service import Service, run_once
     from monitor.errors import MonitorError
     from monitor.logs import configure_logging
 
     configure_logging()
-    if not once:
+    if once:
+        from monitor.daemon.once import run_once
+
+        if not run_once(load_config(config)):
+            raise MonitorError("every feed failed")
+    else:
+        from monitor.daemon.service import Service
+
         asyncio.run(Service(lambda: load_config(config)).run())
-    elif not run_once(load_config(config)):
-        raise MonitorError("every feed failed")
 
 
 @commands.command(rich_help_panel="Run")

@@ -53,6 +53,10 @@ class Feed(Section):
     silent_after: Period | None = None
 
     @property
+    def for_log(self) -> dict[str, str]:
+        return {"outlet": self.outlet, "feed": self.address}
+
+    @cached_property
     def id(self) -> int:
         return key_of(self.outlet, self.url)
 

@@ -11,7 +11,7 @@ from monitor.alerts import webhook
 from monitor.alerts.payloads import trial_payload
 from monitor.clock import utc_now
 from monitor.config import Config, Feed, Webhook
-from monitor.daemon.poller import read_feed
+from monitor.daemon.intake import read_feed
 from monitor.emotion.classifier import Classifier
 from monitor.errors import ConfigError, MonitorError
 from monitor.feeds.fetch import Fetcher

@@ -18,6 +18,7 @@ from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
 from monitor.daemon.health import health
+from monitor.daemon.intake import Intake
 from monitor.daemon.poller import Poller
 from monitor.daemon.worker import Worker
 from monitor.emotion.classifier import Classifier
@@ -35,8 +36,8 @@ log = structlog.get_logger()
 
 
 class Rounds:
-    def __init__(self, poller: Poller, client: httpx.AsyncClient) -> None:
-        self._poller, self._client = poller, client
+    def __init__(self, poller: Poller, client: httpx.AsyncClient, model: str) -> None:
+        self._poller, self._client, self._model = poller, client, model
         self._database, self._config, self._worker = poller.database, poller.config, poller.worker
         self._schedule = self._config.polling.schedule
         self._courier = Courier(self._database, _senders(self._config, client))
@@ -112,7 +113,7 @@ class Rounds:
     def _evaluate(self) -> None:
         with self._database.write() as connection:
             now = utc_now()
-            notices = evaluate_rules(connection, self._config, self._poller.classifier.version, now)
+            notices = evaluate_rules(connection, self._config, self._model, now)
             latest = store.last_round(connection)
             unbroken = latest and self._schedule.follows_on(latest.ended, now)
             store.record_round(connection, latest if unbroken else None, now)
@@ -174,7 +175,8 @@ async def open_rounds(
         Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
         webhook.new_client() as client,
     ):
-        rounds = Rounds(Poller(database, config, classifier, fetcher, worker), client)
+        poller = Poller(database, config, fetcher, Intake(database, config, classifier), worker)
+        rounds = Rounds(poller, client, classifier.version)
         try:
             yield rounds
         finally:

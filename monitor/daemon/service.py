@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from datetime import UTC, timedelta
 
 import structlog
@@ -17,55 +16,16 @@ from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.daemon import systemd
 from monitor.daemon.rounds import Rounds, open_rounds
+from monitor.daemon.startup import Setup, prepared_database
 from monitor.daemon.worker import Worker
-from monitor.emotion.classifier import Classifier
 from monitor.errors import ConfigError, MonitorError
 from monitor.store import feeds as store
-from monitor.store.database import Database, open_database
+from monitor.store.database import Database
 
 LONGEST_TICK = timedelta(seconds=2)
 SECONDS_TO_STOP = 4.5
 
 log = structlog.get_logger()
-
-
-@dataclass(frozen=True)
-class Setup:
-    """A config that is known to work, with its model loaded."""
-
-    config: Config
-    classifier: Classifier
-
-    @classmethod
-    def of(cls, config: Config) -> "Setup":
-        if not config.feeds:
-            raise ConfigError("the config lists no feeds: add a [[feeds]] section")
-        config.health.heartbeat()
-        for webhook in config.webhooks:
-            webhook.signing_key.reveal()
-            if webhook.address() is None:
-                log.warning(
-                    "webhook has no URL; alerts will show only in the log and in status",
-                    webhook=webhook.name,
-                    variable=webhook.url.env,
-                )
-        return cls(config, Classifier(config.model, threads=1))
-
-
-def run_once(config: Config) -> bool:
-    """False if every feed failed."""
-
-    async def once(database: Database) -> bool:
-        worker = Worker()
-        async with open_rounds(database, config, setup.classifier, worker) as rounds:
-            try:
-                return await rounds.run_once()
-            finally:
-                await worker.close()
-
-    setup = Setup.of(config)
-    with _prepared_database(config) as database:
-        return asyncio.run(once(database))
 
 
 class Service:
@@ -85,7 +45,7 @@ class Service:
         loop.add_signal_handler(signal.SIGHUP, self._signalled.set)
         for stop in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(stop, self._stop_in_time)
-        with _prepared_database(self._setup.config) as database, self._dashboard(database):
+        with prepared_database(self._setup.config) as database, self._dashboard(database):
             try:
                 while not self._stopping:
                     await self._run_until_replaced(database)
@@ -173,14 +133,3 @@ class Service:
                     # Alerts matter more than the dashboard.
                     log.error("dashboard cannot listen; carrying on without it", cause=str(error))
             yield
-
-
-@contextmanager
-def _prepared_database(config: Config) -> Iterator[Database]:
-    with open_database(config.database) as database, database.sole_daemon():
-        with database.write() as connection:
-            store.register(connection, config.feeds, utc_now())
-            if database.file:
-                # Whoever held these leases is dead.
-                store.lease(connection, config.feeds_by_id, None)
-        yield database

@@ -17,7 +17,8 @@ _ONE_SPELLING = {
     "٪": "%",
     **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
 }
-# A few substitutions are several times quicker than str.translate on non-ASCII text.
+# Replacing the common ones in turn is several times quicker than str.translate on Arabic text.
+_COMMON_VARIANTS = [(letter, _ONE_SPELLING[letter]) for letter in "أإآىئةؤ"]
 _VARIANT = re.compile(f"[{''.join(_ONE_SPELLING)}]")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|[?!%:]")
@@ -33,7 +34,10 @@ def strip_marks(text: str) -> str:
 
 def fold(text: str) -> str:
     """Give each letter and digit one spelling. Punctuation and spacing stay."""
-    return _VARIANT.sub(lambda match: _ONE_SPELLING[match[0]], strip_marks(text).lower())
+    text = strip_marks(text).lower()
+    for variant, spelling in _COMMON_VARIANTS:
+        text = text.replace(variant, spelling)
+    return _VARIANT.sub(lambda match: _ONE_SPELLING[match[0]], text)
 
 
 def words(text: str) -> list[str]:

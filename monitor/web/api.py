@@ -1,4 +1,4 @@
-"""The read-only JSON API of docs/api.md, and the endpoints for monitoring."""
+"""The read-only JSON API of docs/api.md, and the endpoints for """
 
 from typing import Any
 
@@ -9,7 +9,8 @@ from pydantic_core import to_jsonable_python as plain
 from monitor.alerts.live import current_shares
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
-from monitor.daemon import health as monitoring
+from monitor.daemon.health import health
+from monitor.daemon.metrics import metrics
 from monitor.errors import InputError
 from monitor.reports.model import Figure
 from monitor.reports.trends import build_trend
@@ -134,14 +135,14 @@ def report(name: str) -> ResponseReturnValue:
 @routes.get("/healthz")
 def healthz() -> Response:
     visit = current_visit()
-    healthy, why = monitoring.health(visit.database, visit.config, visit.now)
+    healthy, why = health(visit.database, visit.config, visit.now)
     return Response(f"{why}\n", 200 if healthy else 503, mimetype="text/plain")
 
 
 @routes.get("/metrics")
-def metrics() -> Response:
+def prometheus_metrics() -> Response:
     visit = current_visit()
-    content = monitoring.metrics(visit.database, visit.config, visit.now)
+    content = metrics(visit.database, visit.config, visit.now)
     return Response(content, mimetype="text/plain; version=0.0.4")
 
 

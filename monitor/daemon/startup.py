@@ -1,0 +1,53 @@
+"""What must be ready before polling starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import structlog
+
+from monitor.clock import utc_now
+from monitor.config import Config
+from monitor.emotion.classifier import Classifier
+from monitor.errors import ConfigError
+from monitor.store import feeds as store
+from monitor.store.database import Database, open_database
+
+# More would gain little on batches this small, and a server may have dozens of cores.
+MODEL_THREADS = 2
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A config that is known to work, with its model loaded."""
+
+    config: Config
+    classifier: Classifier
+
+    @classmethod
+    def of(cls, config: Config) -> "Setup":
+        if not config.feeds:
+            raise ConfigError("the config lists no feeds: add a [[feeds]] section")
+        config.health.heartbeat()
+        for webhook in config.webhooks:
+            webhook.signing_key.reveal()
+            if webhook.address() is None:
+                log.warning(
+                    "webhook has no URL; alerts will show only in the log and in status",
+                    webhook=webhook.name,
+                    variable=webhook.url.env,
+                )
+        return cls(config, Classifier(config.model, threads=MODEL_THREADS))
+
+
+@contextmanager
+def prepared_database(config: Config) -> Iterator[Database]:
+    with open_database(config.database) as database, database.sole_daemon():
+        with database.write() as connection:
+            store.register(connection, config.feeds, utc_now())
+            if database.file:
+                # Whoever held these leases is dead.
+                store.lease(connection, config.feeds_by_id, None)
+        yield database
