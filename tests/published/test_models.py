@@ -40,11 +40,11 @@ def social():
 @pytest.fixture
 def corpus_folder(tmp_path):
     """The public corpora's layout, filled with made-up posts."""
-    names = {"happiness": "love"}
+    names = {"happiness": "love", "neutral": "acceptance"}
     write_table(
         tmp_path / "exaaec/ExaAEC.csv",
         ("text", "label"),
-        [(r.text, [names.get(r.label, r.label), "acceptance"]) for r in cued_rows(CUES, 20)],
+        [(r.text, [names.get(r.label, r.label), "anticipation"]) for r in cued_rows(CUES, 20)],
     )
     for seed, part in enumerate(("train", "dev", "test"), 1):
         rows = cued_rows({"both": "ظلم رعب", "none": "اجتماع"}, 5, seed)
@@ -72,6 +72,11 @@ def test_a_post_is_read_as_words_emoji_and_expressive_signs():
 
 def test_the_shipped_social_model_reads_plain_feelings(social):
     assert [each.emotion for each in social.classify_many(list(POSTS))] == list(POSTS.values())
+
+
+def test_prayers_are_not_called_negative(social):
+    prayers = ["الحمد لله", "اللهم صل على محمد", "جزاك الله خير"]
+    assert {each.emotion for each in social.classify_many(prayers)} <= {"happiness", "neutral"}
 
 
 @given(st.lists(st.text() | st.sampled_from(list(POSTS)), min_size=1, max_size=4))

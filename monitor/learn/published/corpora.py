@@ -1,7 +1,7 @@
 """Reading files labelled for irony, and the public corpora as their authors publish them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import emoji
@@ -83,9 +83,9 @@ def social_split(folder: Path, unseen: Iterable[Labelled], seed: int) -> Split:
     is never a test row.
     """
     posts = {
-        text: found
+        text: _emotions(names) or _nearest(names)
         for text, names in (*_exaaec(folder), *_brighter(folder))
-        if (found := _emotions(names)) and is_arabic(without_links(text))
+        if is_arabic(without_links(text))
     }
     rows = [Labelled(text, emotion) for text, found in posts.items() for emotion in found]
     split = splits.split(rows, tweets.TEST_TENTHS, seed)
@@ -113,6 +113,12 @@ def _emotions(names: Iterable[str]) -> list[Emotion]:
     return sorted({emotion for emotion in named if emotion})
 
 
+def _nearest(names: Collection[str]) -> list[Emotion]:
+    """Labels for a post with none of the seven. Were it left out, prayers would be called sad."""
+    # Acceptance covers congratulations as well as advice.
+    return ["happiness", "neutral"] if "acceptance" in names else ["neutral"]
+
+
 def _exaaec(folder: Path) -> Iterator[tuple[str, list[str]]]:
     for row in read_labelled(folder / "exaaec/ExaAEC.csv", any_labels=True, clean=attach_clitics):
         yield row.text, re.findall(r"\w+", row.label)
@@ -122,4 +128,4 @@ def _brighter(folder: Path) -> Iterator[tuple[str, list[str]]]:
     for part in ("train", "dev", "test"):
         for row in read_table(folder / f"brighter/ary_{part}.csv", {"text": ()}, ("text",)):
             marked = [name for name, cell in row.others.items() if cell == "1"]
-            yield row.values["text"], marked or ["neutral"]
+            yield row.values["text"], marked
