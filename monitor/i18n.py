@@ -3,11 +3,10 @@
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
-from babel.support import Translations
+if TYPE_CHECKING:
+    from babel.support import Translations
 
 Language = Literal["en", "ar"]
 
@@ -15,7 +14,12 @@ LOCALE = Path(__file__).parent / "locale"
 
 
 @cache
-def translations(language: Language) -> Translations:
+def translations(language: Language) -> "Translations":
+    # Babel is slow to import, and most commands translate nothing.
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+    from babel.support import Translations
+
     merged = Translations()
     for path in sorted((LOCALE / language).glob("*.po")):
         compiled = BytesIO()

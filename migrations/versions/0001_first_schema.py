@@ -45,6 +45,7 @@ def upgrade() -> None:
         sa.Column("last_success", TIME),
         sa.Column("last_new_item", TIME),
         sa.Column("failing_since", TIME),
+        sa.Column("last_failure", TIME),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("error", sa.Text()),
         sa.Column("etag", sa.Text()),

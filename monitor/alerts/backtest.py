@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median
+from typing import Self
 
 from sqlalchemy import Connection
 
-from monitor.alerts.episode import Episode
-from monitor.alerts.watcher import INSTANT, Outcome, Watcher, emotions_of
-from monitor.clock import DAY, round_down
+from monitor.alerts.watcher import Outcome, Watcher, emotions_of
+from monitor.clock import DAY, INSTANT, round_down
 from monitor.config import Config, Rule
 from monitor.config.rules import Kind
 from monitor.emotion.labels import Emotion
 from monitor.errors import InputError
+from monitor.records import Episode
 from monitor.share import Labelled
-from monitor.store.scope import Scope
+from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import TIMED, count_timed_days, labelled, stored_span
 
 WEEK = timedelta(days=7)
@@ -35,9 +36,10 @@ CRITICAL_RARITY = 4
 
 
 class RecordedHistory:
-    def __init__(self, headlines: Sequence[Labelled]) -> None:
+    def __init__(self, headlines: Sequence[Labelled], unscoped: Self | None = None) -> None:
         """`headlines` are those in the rule's scope, oldest first."""
         self._headlines = headlines
+        self._unscoped = unscoped or self
         self._times = [headline.published for headline in headlines]
 
     def window(self, start: datetime, end: datetime) -> Sequence[Labelled]:
@@ -46,6 +48,12 @@ class RecordedHistory:
     def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Labelled]:
         window = self.window(start, end)
         return [headline for headline in window if headline.outlet == outlet] if outlet else window
+
+    def publishing(self, start: datetime, end: datetime) -> set[str]:
+        return {headline.outlet for headline in self._unscoped.window(start, end)}
+
+    def failing(self, outlet: str | None) -> list[str]:
+        return []
 
     def blind(self, since: datetime, outlet: str | None) -> bool:
         return False
@@ -99,11 +107,15 @@ class Backtest:
             raise InputError("no headlines are stored yet; run the daemon or import an archive")
         start, end = max(start or span[0], span[0]), min(end or span[1], span[1])
         since = start - rule.baseline - 2 * rule.window - DAY
-        headlines = labelled(connection, Scope.of_rule(rule, config), since, end + INSTANT, TIMED)
+
+        def recorded(scope: Scope) -> list[Labelled]:
+            return labelled(connection, scope, since, end + INSTANT, TIMED)
+
+        unscoped = RecordedHistory(recorded(EVERYTHING)) if rule.kind == "volume" else None
+        history = RecordedHistory(recorded(Scope.of_rule(rule, config)), unscoped)
         days = count_timed_days(connection, start, end + INSTANT, config.timezone)
         step = max(min(config.polling.interval, rule.window), FINEST_STEP)
-        history, emotions = RecordedHistory(headlines), emotions_of(rule, config)
-        return cls(history, emotions, start, end, step, max(days, 1) / 7)
+        return cls(history, emotions_of(rule, config), start, end, step, max(days, 1) / 7)
 
     def run(self, rule: Rule) -> Result:
         result = Result()
@@ -159,7 +171,8 @@ class Backtest:
         while now <= self.end + self.step:
             outcomes = list(watcher.evaluate(ended + current, now))
             yield outcomes
-            episodes = [each.step.episode for each in outcomes if each.step.episode]
+            steps = [outcome.step for outcome in outcomes]
+            episodes = [each for step in steps for each in (step.lapsed, step.episode) if each]
             current = [episode for episode in episodes if not episode.ended]
             forgotten = now - 2 * (rule.baseline + rule.window)
             ended = [each for each in ended + episodes if each.ended and each.ended > forgotten]

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from monitor.emotion.labels import Emotion
 from monitor.share import Labelled, Tally, tally, tally_by_outlet
 
 # An outlet with little history is taken to be like the rest, with the weight of this many stories.
 PRIOR_STORIES = 5
-# Below this many stories a window, an outlet's absence says nothing.
+# An outlet has gone quiet once the others' output says that it should have had this many stories.
 NOTICEABLE_STORIES = 4
 
 Span = tuple[datetime, datetime]
@@ -19,7 +19,6 @@ Span = tuple[datetime, datetime]
 class Baseline:
     overall: Tally
     by_outlet: Mapping[str, Tally]
-    length: timedelta
 
     @classmethod
     def of(cls, headlines: Sequence[Labelled], episodes: Collection[Span]) -> "Baseline":
@@ -27,8 +26,7 @@ class Baseline:
         calm = list(headlines)
         for start, end in episodes:
             calm = [headline for headline in calm if not start <= headline.published <= end]
-        length = calm[-1].published - calm[0].published if calm else timedelta(0)
-        return cls(tally(calm), tally_by_outlet(calm), length)
+        return cls(tally(calm), tally_by_outlet(calm))
 
     def expected_share(self, window: Mapping[str, Tally], emotions: Collection[Emotion]) -> float:
         """The share that a window's mix of outlets would have if each were at its normal."""
@@ -41,13 +39,26 @@ class Baseline:
         return expected / sum(present.total for present in window.values())
 
     def drop_out_effect(
-        self, window: Mapping[str, Tally], length: timedelta, emotions: Collection[Emotion]
+        self,
+        window: Sequence[Labelled],
+        emotions: Collection[Emotion],
+        followed: Collection[str],
+        failing: Collection[str],
+        quiet_since: datetime,
     ) -> float:
-        """How far the share has moved only because an outlet has gone missing; else 0."""
-        windows = max(self.length / length, 1)
-        for outlet, past in self.by_outlet.items():
-            usual = past.total / windows
-            if usual >= NOTICEABLE_STORIES and window.get(outlet, Tally()).total < usual / 2:
-                usual_mix = self.expected_share(self.by_outlet, emotions)
-                return self.expected_share(window, emotions) - usual_mix
-        return 0.0
+        """How far the share has moved only because a `followed` outlet is missing; else 0."""
+        usual = {outlet: past for outlet, past in self.by_outlet.items() if outlet in followed}
+        total = sum(past.total for past in usual.values())
+        last_seen = {headline.outlet: place for place, headline in enumerate(window)}
+
+        def is_missing(outlet: str) -> bool:
+            last, own = last_seen.get(outlet, -1), usual[outlet].total
+            # Measured by the others' output, so that it holds at busy hours and at quiet ones.
+            overdue = (len(window) - 1 - last) * own >= NOTICEABLE_STORIES * (total - own)
+            quiet = last < 0 or window[last].published < quiet_since
+            return outlet in failing or (quiet and overdue)
+
+        if not any(map(is_missing, usual)):
+            return 0.0
+        present = tally_by_outlet(window)
+        return self.expected_share(present, emotions) - self.expected_share(usual, emotions)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from monitor.alerts.notice import Change, Severity
+from monitor.records import Change, Episode, Severity
 
 Level = Literal["critical", "warning", "easing", "clear", "no data"]
 """Easing lies between the warning and clearing thresholds. Like no data, it changes nothing."""
+ABOVE = ("warning", "critical")
 
 
 @dataclass(frozen=True)
@@ -18,21 +19,8 @@ class Timing:
     """A hold starts again if the rule has not been evaluated for this long."""
     update_every: timedelta | None = None
     remind_every: timedelta | None = None
-
-
-@dataclass(frozen=True)
-class Episode:
-    rule: str
-    subject: str
-    since: datetime
-    checked: datetime
-    severity: Severity
-    started: datetime | None = None
-    ended: datetime | None = None
-    told_severity: Severity | None = None
-    told_at: datetime | None = None
-    told_stories: Collection[int] = ()
-    id: int | None = None
+    lapses_after: timedelta = timedelta.max
+    """After this long with no data, a value over the threshold is a new episode."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +30,8 @@ class Step:
     change: Change | None = None
     silenced: bool = False
     """The change is recorded but nobody is told."""
+    lapsed: Episode | None = None
+    """The episode before, now closed, though it was never seen to resolve."""
 
 
 def advance(
@@ -55,11 +45,15 @@ def advance(
     silenced: bool = False,
 ) -> Step:
     """One evaluation of the rule and subject named by `identity`."""
+    if before and before.started and level in ABOVE and now - before.checked > timing.lapses_after:
+        fresh = advance(None, identity, level, timing, now, stories=stories, silenced=silenced)
+        return replace(fresh, lapsed=replace(before, ended=before.checked))
     episode, change = _next_state(before, identity, level, timing, now)
     if episode is None or episode.started is None:
         return Step(episode)
     if episode.ended:
-        return Step(episode, change, silenced or episode.told_at is None)
+        # Whoever heard it begin hears it end, even in a silence.
+        return Step(episode, change, silenced=episode.told_at is None)
     if silenced or level == "no data":
         return Step(episode, change, silenced)
     change = _what_to_tell(episode, level, timing, stories, now)
@@ -73,7 +67,7 @@ def _next_state(
     before: Episode | None, identity: tuple[str, str], level: Level, timing: Timing, now: datetime
 ) -> tuple[Episode | None, Change | None]:
     if before and before.started:
-        episode = replace(before, checked=now)
+        episode = before if level == "no data" else replace(before, checked=now)
         if level == "clear":
             return replace(episode, ended=now), "resolved"
         if level == "critical" and before.severity == "warning":
@@ -94,7 +88,7 @@ def _what_to_tell(
     episode: Episode, level: Level, timing: Timing, stories: Collection[int], now: datetime
 ) -> Change | None:
     """Compares with what people were last told, so a silence that ends leaves nothing untold."""
-    above = level in ("warning", "critical")
+    above = level in ABOVE
     if episode.told_at is None:
         return "firing" if above else None
     if level == "critical" and episode.told_severity != "critical":

@@ -6,11 +6,10 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.alerts.episode import Episode
 from monitor.alerts.measures import normal_share
-from monitor.alerts.notice import Evidence, Part, Story
 from monitor.alerts.watcher import Outcome, Watcher
 from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.records import Episode, Evidence, Part, Story
 from monitor.share import Labelled, tally, tally_by_outlet
 from monitor.store.headlines import by_ids
 from monitor.store.tables import Headline

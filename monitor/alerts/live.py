@@ -9,18 +9,19 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from monitor.alerts import evidence, wording
-from monitor.alerts.episode import Episode, Level, Step, Timing, advance
-from monitor.alerts.notice import Evidence, FeedTrouble, Notice, NoticeKind
+from monitor.alerts.episode import Step, Timing, advance
+from monitor.alerts.feed_checks import check_feeds
 from monitor.alerts.payloads import alert_payload
 from monitor.alerts.stored_history import StoredHistory
 from monitor.alerts.watcher import Watcher, emotions_of, window_of
 from monitor.config import Config, Rule
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.emotion.labels import Emotion
+from monitor.records import Episode, Evidence, FeedTrouble, Notice, NoticeKind
 from monitor.share import Tally, tally
 from monitor.store import episodes as store
 from monitor.store import outbox
-from monitor.store.feeds import FeedHealth, feed_health
+from monitor.store.feeds import feed_health
 from monitor.store.scope import Scope
 
 
@@ -79,8 +80,7 @@ class _Evaluation:
         self._withdraw_the_unconfigured()
         for rule in self.config.alerts:
             yield from self._news_alerts(rule, model)
-        for state in self.health:
-            yield from self._feed_alerts(state)
+        yield from self._feed_alerts()
 
     def _news_alerts(self, rule: Rule, model: str) -> Iterator[Notice]:
         scope = Scope.of_rule(rule, self.config)
@@ -97,6 +97,8 @@ class _Evaluation:
             and (episode.ended or (rule.name, episode.subject) in self.open)
         ]
         for outcome in watcher.evaluate(episodes, self.now, partial(self._silenced, rule.name)):
+            if outcome.step.episode and not self._is_watched(rule.name, outcome.subject):
+                continue  # A removed outlet's headlines are still in the window.
             outlet = watcher.outlet(outcome.subject)
             seen = None
             if outcome.step.change:
@@ -108,29 +110,16 @@ class _Evaluation:
                 outcome.before, outcome.step, rule.kind, outlet, seen, rule.webhooks
             )
 
-    def _feed_alerts(self, state: FeedHealth) -> Iterator[Notice]:
-        limits, feed = self.config.health, state.feed
-        silent_after = feed.silent_after or limits.silent_after
-        checks: list[tuple[NoticeKind, datetime | None, timedelta, bool]] = [
-            (FEED_FAILING, state.failing_since, limits.failing_after, state.answering),
-            # Nobody can tell whether a failing feed is silent.
-            (
-                FEED_SILENT,
-                state.last_new_item if state.answering else None,
-                silent_after,
-                state.answering,
-            ),
-        ]
-        for kind, since, limit, can_clear in checks:
-            level: Level = "clear" if can_clear else "no data"
-            if since and self.now - since >= limit:
-                level = "warning"
-            identity = (kind, str(feed.id))
-            before = self.open.get(identity)
-            silenced = self._silenced(kind, feed.outlet)
-            step = advance(before, identity, level, Timing(), self.now, silenced=silenced)
-            trouble = FeedTrouble(address=feed.address, since=since or self.now, cause=state.error)
-            yield from self._record(before, step, kind, feed.outlet, trouble, limits.webhooks)
+    def _feed_alerts(self) -> Iterator[Notice]:
+        limits = self.config.health
+        told_failing = {int(subject) for rule, subject in self.open if rule == FEED_FAILING}
+        for check in check_feeds(self.health, limits, told_failing, self.now):
+            identity, outlet = (check.kind, str(check.feed.id)), check.feed.outlet
+            before, silenced = self.open.get(identity), self._silenced(check.kind, outlet)
+            step = advance(before, identity, check.level, Timing(), self.now, silenced=silenced)
+            yield from self._record(
+                before, step, check.kind, outlet, check.trouble, limits.webhooks
+            )
 
     def _record(
         self,
@@ -141,6 +130,8 @@ class _Evaluation:
         seen: Evidence | FeedTrouble | None,
         webhooks: tuple[str, ...] | None,
     ) -> Iterator[Notice]:
+        if step.lapsed:
+            store.save_episode(self.connection, step.lapsed)
         episode = step.episode
         if episode is None:
             if before:
@@ -178,22 +169,25 @@ class _Evaluation:
 
     def _withdraw_the_unconfigured(self) -> None:
         """Close, without calling it resolved, an episode of something no longer watched."""
+        schedule = self.config.polling.schedule
         for identity, episode in list(self.open.items()):
-            if not self._is_watched(episode):
+            if not self._is_watched(*identity):
                 del self.open[identity]
+                if schedule.follows_on(episode.checked, self.now):
+                    continue  # Another daemon may still have it in its config.
                 if episode.started:
                     store.save_episode(self.connection, replace(episode, ended=self.now))
                 else:
                     store.drop_pending(self.connection, episode)
 
-    def _is_watched(self, episode: Episode) -> bool:
+    def _is_watched(self, name: str, subject: str) -> bool:
         feeds = self.config.feeds
-        if episode.rule in (FEED_FAILING, FEED_SILENT):
-            return any(str(feed.id) == episode.subject for feed in feeds)
-        rule = next((rule for rule in self.config.alerts if rule.name == episode.rule), None)
+        if name in (FEED_FAILING, FEED_SILENT):
+            return any(str(feed.id) == subject for feed in feeds)
+        rule = next((rule for rule in self.config.alerts if rule.name == name), None)
         if rule is None:
             return False
         if rule.per_outlet:
-            in_scope = Scope.of_rule(rule, self.config).has_outlet(episode.subject)
-            return in_scope and (not feeds or any(feed.outlet == episode.subject for feed in feeds))
-        return bool(episode.subject) == (rule.kind == "spread")
+            in_scope = Scope.of_rule(rule, self.config).has_outlet(subject)
+            return in_scope and (not feeds or any(feed.outlet == subject for feed in feeds))
+        return bool(subject) == (rule.kind == "spread")

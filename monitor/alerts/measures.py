@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from monitor.alerts.baseline import Baseline
-from monitor.alerts.episode import Level
+from monitor.alerts.episode import ABOVE, Level
 from monitor.config import Rule
 from monitor.emotion.labels import Emotion
 from monitor.share import Labelled, tally, tally_by_outlet, z_score
@@ -42,7 +42,7 @@ def share(
     headlines: Sequence[Labelled],
     rule: Rule,
     emotions: Collection[Emotion],
-    baseline: Callable[[], Baseline],
+    drop_out_effect: Callable[[], float],
     firing: bool,
 ) -> Reading:
     """A threshold is crossed only if it would also be with a missing outlet allowed for."""
@@ -50,8 +50,8 @@ def share(
     if value is None:
         return Reading("no data", headlines)
     level = level_of(value, rule)
-    if level in ("warning", "critical") or (firing and level == "clear"):
-        effect = baseline().drop_out_effect(tally_by_outlet(headlines), rule.window, emotions)
+    if level in ABOVE or (firing and level == "clear"):
+        effect = drop_out_effect()
         if level != "clear":
             level = level_of(max(value - max(effect, 0), rule.clear_below), rule)
         elif value - effect >= rule.clear_below:
@@ -84,17 +84,17 @@ def volume(
     headlines: Sequence[Labelled],
     rule: Rule,
     emotions: Collection[Emotion],
-    earlier_days: Sequence[Sequence[Labelled]],
+    earlier_days: Sequence[tuple[Collection[str], Sequence[Labelled]]],
 ) -> Reading:
     """Stories as a multiple of the median for the same hours on earlier days.
 
-    Days with nothing are left out, as are outlets missing on most days, so that neither
-    downtime nor a newly added outlet looks like a surge.
+    Each day comes with the outlets that published anything then. Days with none are left out, as
+    are outlets missing on most days, so that neither downtime nor a new outlet looks like a surge.
     """
-    days = [day for day in earlier_days if day]
+    days = [day for publishing, day in earlier_days if publishing]
     if len(days) < FEWEST_DAYS:
         return Reading("no data", headlines)
-    presence = Counter(outlet for day in days for outlet in {each.outlet for each in day})
+    presence = Counter(outlet for publishing, _ in earlier_days for outlet in publishing)
 
     def regular(window: Sequence[Labelled]) -> list[Labelled]:
         return [headline for headline in window if presence[headline.outlet] > len(days) / 2]

@@ -5,9 +5,9 @@ from typing import Any
 from uuid import uuid4
 
 from monitor.alerts import slack, wording
-from monitor.alerts.notice import Evidence, Notice
 from monitor.config import Config, Webhook
 from monitor.i18n import Language, translations
+from monitor.records import Evidence, Notice
 
 OUTLETS_SHOWN = 8
 

@@ -6,14 +6,11 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.clock import DAY
+from monitor.alerts.watcher import LONGEST_WAIT_FOR_AN_OUTLET
 from monitor.share import Labelled
 from monitor.store.feeds import FeedHealth, failing_outlets
-from monitor.store.scope import Scope
+from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import TIMED, comparable_with, labelled
-
-# An outlet that stays away must not keep an alert open for ever.
-LONGEST_WAIT_FOR_AN_OUTLET = DAY
 
 
 class StoredHistory:
@@ -36,6 +33,9 @@ class StoredHistory:
         scope = replace(self._scope, outlets=(outlet,)) if outlet else self._scope
         same_model = [comparable_with(self._model)] if self._model else []
         return labelled(self._connection, scope, start, end, TIMED, *same_model)
+
+    def publishing(self, start: datetime, end: datetime) -> set[str]:
+        return {each.outlet for each in labelled(self._connection, EVERYTHING, start, end, TIMED)}
 
     def blind(self, since: datetime, outlet: str | None) -> bool:
         health = [state for state in self._health if outlet in (None, state.feed.outlet)]

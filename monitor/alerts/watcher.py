@@ -1,22 +1,25 @@
 """One rule, evaluated over some history. The daemon and `backtest` both run this."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Protocol
 
 from monitor.alerts import measures
 from monitor.alerts.baseline import Baseline, Span
-from monitor.alerts.episode import Episode, Step, Timing, advance
+from monitor.alerts.episode import ABOVE, Step, Timing, advance
 from monitor.alerts.measures import Reading
-from monitor.clock import DAY, round_down
+from monitor.clock import DAY, INSTANT, round_down
 from monitor.config import Config, Rule
 from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.records import Episode
 from monitor.share import Labelled
 
 BASELINE_STEP = timedelta(hours=1)
-INSTANT = timedelta(microseconds=1)
+LAPSES_AFTER = DAY
+# An outlet that stays away must not hold an alert open, or back, for ever.
+LONGEST_WAIT_FOR_AN_OUTLET = DAY
 
 
 class History(Protocol):
@@ -27,6 +30,12 @@ class History(Protocol):
 
     def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Labelled]:
         """Those that may show what is normal."""
+
+    def publishing(self, start: datetime, end: datetime) -> Collection[str]:
+        """The outlets with any headline then, in the scope or not."""
+
+    def failing(self, outlet: str | None) -> Collection[str]:
+        """The outlets that have no working feed now."""
 
     def blind(self, since: datetime, outlet: str | None) -> bool:
         """Whether feeds that were answering at `since` no longer are."""
@@ -54,8 +63,14 @@ class Watcher:
         self.rule = rule
         self.emotions = emotions
         self._history = history
-        self._timing = Timing(rule.hold, rule.window, rule.update_every, rule.remind_every)
-        self._baselines: dict[str, tuple[datetime, Baseline]] = {}
+        self._timing = Timing(
+            rule.hold,
+            rule.window,
+            rule.update_every,
+            rule.remind_every,
+            max(rule.window, LAPSES_AFTER),
+        )
+        self._baselines: dict[str, tuple[tuple[datetime, list[Span]], Baseline]] = {}
 
     def evaluate(
         self,
@@ -69,7 +84,7 @@ class Watcher:
         for subject in sorted(groups.keys() | current.keys()):
             before = current.get(subject)
             reading = self._read(subject, groups.get(subject, []), before, episodes, now)
-            if before is None and reading.level not in ("warning", "critical"):
+            if before is None and reading.level not in ABOVE:
                 yield Outcome(subject, reading, None, Step(None))
                 continue
             step = advance(
@@ -97,13 +112,34 @@ class Watcher:
         return subject if self.rule.per_outlet else None
 
     def baseline(self, subject: str, episodes: Sequence[Episode], now: datetime) -> Baseline:
-        """While an episode lasts, its baseline stays as it was when the episode began."""
+        began, spans = self._calm(subject, episodes, now)
+        baseline = self._baseline_before(subject, began, spans)
+        if began < now and measures.normal_share(baseline, self.rule, self.emotions) is None:
+            # After a change of model, only what came since can be compared with.
+            closed = [episode for episode in episodes if episode.ended]
+            return self._baseline_before(subject, *self._calm(subject, closed, now))
+        return baseline
+
+    def _calm(
+        self, subject: str, episodes: Sequence[Episode], now: datetime
+    ) -> tuple[datetime, list[Span]]:
+        """Until when history shows what is normal, and the episodes to leave out of it.
+
+        An open episode keeps the baseline that it began with, unless it outlasts `baseline`:
+        then its level has become the normal.
+        """
         own = [episode for episode in episodes if episode.subject == subject]
-        began = min([now, *(episode.since for episode in own if episode.ended is None)])
-        end = round_down(began - self.rule.window, min(self.rule.window, BASELINE_STEP))
-        if subject not in self._baselines or self._baselines[subject][0] != end:
+        since = [
+            each.since for each in own if not each.ended and now - each.since < self.rule.baseline
+        ]
+        spans = [(each.since - self.rule.window, each.ended) for each in own if each.ended]
+        return min(since, default=now), spans
+
+    def _baseline_before(self, subject: str, moment: datetime, spans: list[Span]) -> Baseline:
+        end = round_down(moment - self.rule.window, min(self.rule.window, BASELINE_STEP))
+        if subject not in self._baselines or self._baselines[subject][0] != (end, spans):
             past = self._history.past(end - self.rule.baseline, end, self.outlet(subject))
-            self._baselines[subject] = end, Baseline.of(past, self._spans(own, now))
+            self._baselines[subject] = (end, spans), Baseline.of(past, spans)
         return self._baselines[subject][1]
 
     def _read(
@@ -114,15 +150,30 @@ class Watcher:
         episodes: Sequence[Episode],
         now: datetime,
     ) -> Reading:
-        def baseline() -> Baseline:
-            return self.baseline(subject, episodes, now)
+        def drop_out_effect() -> float:
+            if rule.per_outlet:
+                return 0.0
+            lately = self._history.window(
+                now - max(LONGEST_WAIT_FOR_AN_OUTLET, rule.window), now + INSTANT
+            )
+            return self.baseline(subject, episodes, now).drop_out_effect(
+                headlines,
+                emotions,
+                followed={headline.outlet for headline in lately},
+                failing=self._history.failing(None),
+                quiet_since=now - rule.window / 4,
+            )
 
         rule, emotions = self.rule, self.emotions
         match rule.kind:
             case "share":
-                return measures.share(headlines, rule, emotions, baseline, current is not None)
+                return measures.share(
+                    headlines, rule, emotions, drop_out_effect, current is not None
+                )
             case "shift":
-                return measures.shift(headlines, rule, emotions, baseline())
+                return measures.shift(
+                    headlines, rule, emotions, self.baseline(subject, episodes, now)
+                )
             case "count":
                 reading = measures.count(headlines, rule, emotions)
             case "volume":
@@ -138,19 +189,15 @@ class Watcher:
 
     def _same_hours_on_earlier_days(
         self, subject: str, episodes: Sequence[Episode], now: datetime
-    ) -> list[Sequence[Labelled]]:
-        spans = self._spans([episode for episode in episodes if episode.subject == subject], now)
-        first = self.rule.window // DAY + 1
+    ) -> list[tuple[Collection[str], Sequence[Labelled]]]:
+        began, spans = self._calm(subject, episodes, now)
+        first = (now - began + self.rule.window) // DAY + 1
         days = range(first, first + self.rule.baseline // DAY)
         return [
-            self._history.past(start, end, self.outlet(subject))
+            (
+                self._history.publishing(start, end),
+                self._history.past(start, end, self.outlet(subject)),
+            )
             for start, end in (window_of(self.rule, now - day * DAY) for day in days)
-            if not any(start <= ended and began <= end for began, ended in spans)
-        ]
-
-    def _spans(self, episodes: Sequence[Episode], now: datetime) -> list[Span]:
-        return [
-            (episode.since - self.rule.window, episode.ended or now)
-            for episode in episodes
-            if episode.started
+            if not any(start <= last and earliest <= end for earliest, last in spans)
         ]

@@ -6,18 +6,18 @@ from zoneinfo import ZoneInfo
 
 from babel.dates import format_timedelta
 
-from monitor.alerts.notice import Evidence, Notice
 from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, NEGATIVE, Emotion
 from monitor.i18n import Language, translations
+from monitor.records import Evidence, Notice
 
 
 def number(value: float) -> str:
     """A count of stories, which is fractional where outlets' headlines differ in emotion."""
-    return f"{value:.1f}".removesuffix(".0")
+    return f"{value:,.1f}".removesuffix(".0")
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}"
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def emotion_name(emotion: Emotion, language: Language) -> str:
@@ -54,6 +54,10 @@ def sentence(notice: Notice, language: Language, zone: ZoneInfo) -> str:
         template = _("{address} is answering again.")
     elif notice.change == "resolved":
         template = _("{address} has new items again.")
+    elif notice.feed.outlet_down:
+        template = _(
+            "No feed of this outlet answers. {address} has been failing since {since}: {cause}"
+        )
     elif notice.kind == "feed-failing":
         template = _("{address} has been failing since {since}: {cause}")
     else:

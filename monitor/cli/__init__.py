@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` and `classify`
 
 import gc
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -59,6 +60,9 @@ def _top(
 def main() -> None:
     # Imports and rows make few cycles, and looking for them often takes a tenth of the time.
     gc.set_threshold(50_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="news-monitor")
     except MonitorError as error:

@@ -88,7 +88,7 @@ def list_silences(config: ConfigPath = None) -> None:
     """List the silences in force."""
     from monitor.clock import utc_now
     from monitor.config import load_config
-    from monitor.daemon.status import print_silences
+    from monitor.health.status import print_silences
     from monitor.store.database import open_database
 
     settings = load_config(config)

@@ -107,7 +107,7 @@ def status(config: ConfigPath = None) -> None:
     """Show feeds, current shares, alerts and undelivered messages."""
     from monitor.clock import utc_now
     from monitor.config import load_config
-    from monitor.daemon.status import print_status
+    from monitor.health.status import print_status
     from monitor.store.database import open_database
 
     settings = load_config(config)

@@ -48,7 +48,8 @@ class Secret:
 
 def beside_config(path: Path | str, info: ValidationInfo) -> Path:
     folder = Path(info.context["folder"] if info.context else ".")
-    return folder / Path(os.path.expandvars(path)).expanduser()
+    # Path.expanduser raises for a name such as ~reports.
+    return folder / os.path.expanduser(os.path.expandvars(path))  # noqa: PTH111
 
 
 def is_web_address(url: str) -> bool:

@@ -27,13 +27,13 @@ from monitor.config.base import (
 from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
 from monitor.emotion.labels import NEGATIVE
 from monitor.errors import ConfigError
-from monitor.feeds.schedule import Schedule
 from monitor.hashing import key_of
+from monitor.i18n import Language
+from monitor.schedule import Schedule
 
 EMAIL_DESTINATION = "email"
 SQLITE_PREFIX = "sqlite:///"
 
-Language = Annotated[Literal["en", "ar"], AnyCase]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
 
@@ -93,7 +93,7 @@ class Webhook(Section):
     kind: Annotated[Literal["slack", "json"], AnyCase] = "slack"
     url: Secret = Secret()
     signing_key: Secret = Secret()
-    language: Language | None = None
+    language: Annotated[Language, AnyCase] | None = None
 
     def address(self) -> str | None:
         """The secret URL, or None while it is not set."""
@@ -143,7 +143,7 @@ class Web(Section):
 class Config(Section):
     database: str = Field(default=f"{SQLITE_PREFIX}monitor.db", validate_default=True, repr=False)
     timezone: ZoneInfo = ZoneInfo("Asia/Riyadh")
-    language: Language = "en"
+    language: Annotated[Language, AnyCase] = "en"
     negative: Emotions = NEGATIVE
     model: ConfigPath | None = None
     public_url: WebAddress | None = None

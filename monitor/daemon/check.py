@@ -15,7 +15,7 @@ from monitor.daemon.intake import read_feed
 from monitor.emotion.classifier import Classifier
 from monitor.errors import ConfigError, MonitorError
 from monitor.feeds.fetch import Fetcher
-from monitor.feeds.schedule import CLOCK_SKEW
+from monitor.schedule import CLOCK_SKEW
 from monitor.store.database import open_database
 from monitor.web.access import required_token
 

@@ -16,7 +16,7 @@ from monitor.daemon.intake import Answer, Intake
 from monitor.daemon.worker import Worker
 from monitor.errors import FeedError, StoreError
 from monitor.feeds.fetch import Fetcher
-from monitor.feeds.schedule import UNCONDITIONAL_EVERY
+from monitor.schedule import UNCONDITIONAL_EVERY
 from monitor.store import feeds as store
 from monitor.store.database import Database
 
@@ -32,11 +32,13 @@ class Poller:
     worker: Worker
 
     def due(self, now: datetime, busy: Collection[int]) -> tuple[list[int], datetime]:
-        """The feeds to poll now, and the earliest time at which any feed was or will be due."""
+        """The feeds to poll now, and the earliest time at which a working feed was or is due."""
         with self.database.read() as connection:
             states = store.due_times(connection, self.config.feeds_by_id)
         due = [state.id for state in states if state.id not in busy and _is_free(state, now)]
-        return due, min((state.next_poll for state in states), default=now)
+        # A host that keeps hanging would otherwise delay every round's alerts.
+        awaited = [state for state in states if not state.failures] or states
+        return due, min((state.next_poll for state in awaited), default=now)
 
     def claim(self, ids: Collection[int], *, only_if_due: bool = True) -> Sequence[Row[Any]]:
         """Lease feeds, so that no other daemon polls them unless this one dies."""
@@ -74,9 +76,10 @@ class Poller:
     def _record_failure(self, feed: Feed, error: FeedError) -> None:
         with self.database.write() as connection:
             now, state = utc_now(), store.state_of(connection, feed.id)
-            next_poll = self.config.polling.schedule.next_poll(
-                now, random.random(), state.failures + 1, error.retry_after_seconds
-            )
+            schedule = self.config.polling.schedule
+            alert_at = (state.failing_since or now) + self.config.health.failing_after
+            wait = schedule.back_off(state.failures + 1, alert_at - now, error.retry_after_seconds)
+            next_poll = schedule.next_poll(now, random.random(), wait)
             store.record_failure(connection, state, str(error), now, next_poll)
         log.warning("feed failed", **feed.for_log, cause=str(error))
 

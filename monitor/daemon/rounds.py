@@ -17,13 +17,13 @@ from monitor.alerts.live import evaluate_rules
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
-from monitor.daemon.health import health
 from monitor.daemon.intake import Intake
 from monitor.daemon.poller import Poller
 from monitor.daemon.worker import Worker
 from monitor.emotion.classifier import Classifier
 from monitor.errors import DeliveryError, MonitorError
 from monitor.feeds.fetch import Fetcher
+from monitor.health.verdict import health
 from monitor.store import feeds as store
 from monitor.store.database import Database
 from monitor.store.tallies import cache_tallies

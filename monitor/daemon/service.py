@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, timedelta
 
 import structlog
@@ -16,14 +16,14 @@ from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.daemon import systemd
 from monitor.daemon.rounds import Rounds, open_rounds
-from monitor.daemon.startup import Setup, prepared_database
+from monitor.daemon.startup import Setup, prepared_database, register_feeds
 from monitor.daemon.worker import Worker
-from monitor.errors import ConfigError, MonitorError
-from monitor.store import feeds as store
+from monitor.errors import ConfigError, MonitorError, StoreError
 from monitor.store.database import Database
 
 LONGEST_TICK = timedelta(seconds=2)
 SECONDS_TO_STOP = 4.5
+SECONDS_BETWEEN_CLOCK_CHECKS = 20
 
 log = structlog.get_logger()
 
@@ -75,14 +75,30 @@ class Service:
                 database=str(database),
                 model=setup.classifier.version,
             )
+            systemd.notify("READY=1")
             while self._setup is setup and not self._stopping:
-                systemd.notify("READY=1")
-                await self._signalled.wait()
-                self._signalled.clear()
+                if await self._wait_for_signal_or_clock_change():
+                    # Everything is due by the old clock, and would wait for it to come round.
+                    log.warning("the clock was set back; polling starts afresh")
+                    with suppress(StoreError):
+                        await asyncio.to_thread(register_feeds, database, config)
+                    break
                 if not self._stopping:
                     systemd.notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
                     await asyncio.to_thread(self._reload, database)
+                    systemd.notify("READY=1")
             scheduler.shutdown()
+
+    async def _wait_for_signal_or_clock_change(self) -> bool:
+        """True if it was the clock."""
+        before = utc_now()
+        while (now := utc_now()) >= before:
+            before = now
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._signalled.wait(), SECONDS_BETWEEN_CLOCK_CHECKS)
+                self._signalled.clear()
+                return False
+        return True
 
     def _schedule(self, rounds: Rounds, config: Config) -> AsyncIOScheduler:
         async def tick() -> None:
@@ -111,10 +127,13 @@ class Service:
             if (config.database, config.web) != (old.database, old.web):
                 raise ConfigError("a change to `database` or [web] needs a restart")
             setup = Setup.of(config)
-            with database.write() as connection:
-                store.register(connection, config.feeds, utc_now())
-        except MonitorError as error:
-            log.error("reload refused; the old config stays in use", cause=str(error))
+            register_feeds(database, config)
+        except Exception as error:
+            log.error(
+                "reload refused; the old config stays in use",
+                cause=str(error),
+                exc_info=not isinstance(error, MonitorError),
+            )
         else:
             self._setup = setup
             log.info("config reloaded")

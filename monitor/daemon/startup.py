@@ -45,9 +45,14 @@ class Setup:
 @contextmanager
 def prepared_database(config: Config) -> Iterator[Database]:
     with open_database(config.database) as database, database.sole_daemon():
-        with database.write() as connection:
-            store.register(connection, config.feeds, utc_now())
-            if database.file:
-                # Whoever held these leases is dead.
-                store.lease(connection, config.feeds_by_id, None)
+        register_feeds(database, config)
         yield database
+
+
+def register_feeds(database: Database, config: Config) -> None:
+    """Make every working feed due now."""
+    with database.write() as connection:
+        store.register(connection, config.feeds, utc_now())
+        if database.file:
+            # No other daemon can hold a lease on this file.
+            store.lease(connection, config.feeds_by_id, None)

@@ -59,7 +59,7 @@ class LinearScorer:
 
     def _score(self, occurrences: list[int]) -> NDArray[np.float32]:
         if not occurrences:
-            return np.zeros_like(self._bias)
+            return np.zeros(self._bias.shape, np.float32)
         rows, counts = np.unique(occurrences, return_counts=True)
         values = (1 + np.log(counts, dtype=np.float32)) * self._idf[rows]
         return np.asarray(values @ self._weights.take(rows, axis=0) / np.sqrt(values @ values))

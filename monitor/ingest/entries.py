@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from monitor.clock import local_day
 from monitor.feeds.item import Item
-from monitor.feeds.schedule import CLOCK_SKEW
 from monitor.hashing import key_of
 from monitor.ingest.identity import Entry, canonical_link
+from monitor.schedule import CLOCK_SKEW
 from monitor.store.scope import topics_of
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise

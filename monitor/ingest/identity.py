@@ -11,7 +11,7 @@ from monitor.store.tables import Headline
 from monitor.text.normalise import normalise
 
 SIMILAR_WORDS = 1 / 3
-STANDING_LINK_AGE = timedelta(days=1)
+STANDING_LINK_AGE = timedelta(hours=12)
 
 _LINK = re.compile(r"(?i)https?://(?:(?:www|m|amp)\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)")
 _TRACKING = re.compile(

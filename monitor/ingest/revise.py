@@ -33,7 +33,7 @@ def _has_better_time(stored: Headline, seen: Headline) -> bool:
 
 
 def _is_retitled(stored: Headline, entry: Entry) -> bool:
-    if stored["title"] == entry.row["title"]:
+    if stored["title"] == entry.row["title"] or normalise(stored["title"]) == entry.normalised:
         return False
     history = _titles(stored)
     if any(normalise(old["title"]) == entry.normalised for old in history):

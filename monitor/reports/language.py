@@ -11,14 +11,13 @@ from babel.dates import format_date, format_timedelta
 from babel.lists import format_list
 
 from monitor.alerts import wording
-from monitor.clock import local_day
-from monitor.emotion.labels import ARABIC_NAMES, Emotion
+from monitor.clock import INSTANT, local_day
+from monitor.emotion.labels import Emotion
 from monitor.i18n import Language, translations
 from monitor.reports.model import Figure, Point, Step
 from monitor.store.reports import Days
 
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
-_INSTANT = timedelta(microseconds=1)
 
 
 def plain(text: str) -> str:
@@ -47,19 +46,18 @@ class Speaker:
         return text if self.language == "en" and text.isascii() else f"\u2068{plain(text)}\u2069"
 
     def emotion(self, emotion: Emotion) -> str:
-        return ARABIC_NAMES[emotion] if self.language == "ar" else emotion.capitalize()
+        return wording.emotion_name(emotion, self.language).capitalize()
 
     def listed(self, parts: Iterable[str]) -> str:
         return format_list(list(parts), locale=self.language)
 
     def number(self, value: float) -> str:
-        """Counts are fractional where the headlines of one story differ in emotion."""
-        return f"{value:,.1f}".removesuffix(".0")
+        return wording.number(value)
 
     def percent(self, share: float | None) -> str:
         if share is None:
             return "–"
-        return self._left_to_right("<1%" if 0 < share <= 0.005 else f"{share:.0%}")
+        return self._left_to_right(wording.percent(share))
 
     def points(self, difference: float) -> str:
         rounded = round(100 * difference)
@@ -103,7 +101,7 @@ class Speaker:
         return format_timedelta(-length, threshold=1, add_direction=True, locale=self.language)
 
     def days_of(self, point: Point) -> Days:
-        return Days(local_day(point.start, self.zone), local_day(point.end - _INSTANT, self.zone))
+        return Days(local_day(point.start, self.zone), local_day(point.end - INSTANT, self.zone))
 
     def period(self, point: Point, step: Step) -> str:
         if step == "hour":

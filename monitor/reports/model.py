@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import computed_field
 
-from monitor.alerts.notice import Frozen, Notice, Story
 from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.records import Frozen, Notice, Story
 from monitor.share import Z_95, Tally, z_score
 from monitor.store.reports import Days
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from monitor.alerts import wording
-from monitor.alerts.notice import Notice, Story
 from monitor.emotion.labels import Emotion
+from monitor.records import Notice, Story
 from monitor.reports.language import Speaker
 from monitor.reports.model import (
     NORMAL_DAYS,

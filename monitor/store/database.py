@@ -7,8 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
 
 from monitor.config.sections import SQLITE_PREFIX
 from monitor.errors import StoreError
@@ -105,9 +104,11 @@ class Database:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
+        except exc.DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
             raise StoreError(f"database {self}: {cause}") from error
+        except exc.TimeoutError as error:
+            raise StoreError(f"database {self}: every connection is busy") from error
 
 
 @contextmanager
@@ -156,7 +157,7 @@ def _postgres_engine(url: str) -> Engine:
         return _create_engine(
             parsed.set(query={**POSTGRES_CONNECTION, **parsed.query}), pool_pre_ping=True
         )
-    except (ArgumentError, ValueError):
+    except (exc.ArgumentError, ValueError):
         raise StoreError("write the database as postgresql://USER@HOST:PORT/NAME") from None
     except ImportError:
         raise StoreError("Postgres needs the `postgres` extra: pip install '.[postgres]'") from None

@@ -27,6 +27,7 @@ class FeedHealth:
     last_success: datetime | None = None
     last_new_item: datetime | None = None
     failing_since: datetime | None = None
+    last_failure: datetime | None = None
     error: str | None = None
 
     @property
@@ -35,7 +36,7 @@ class FeedHealth:
 
 
 def feed_health(connection: Connection, configured: Sequence[Feed]) -> list[FeedHealth]:
-    names = ("next_poll", "last_success", "last_new_item", "failing_since", "error")
+    names = ("next_poll", "last_success", "last_new_item", "failing_since", "last_failure", "error")
     query = select(feeds.c.id, *(feeds.c[name] for name in names))
     stored = {row[0]: row[1:] for row in connection.execute(query)}
     return [FeedHealth(feed, *stored.get(feed.id, ())) for feed in configured]
@@ -76,8 +77,10 @@ def register(connection: Connection, configured: Sequence[Feed], now: datetime) 
 
 
 def due_times(connection: Connection, ids: Collection[int]) -> list[Row[Any]]:
-    """The id, next_poll and leased_until of these feeds."""
-    rows = connection.execute(select(feeds.c.id, feeds.c.next_poll, feeds.c.leased_until))
+    """The id, next_poll, leased_until and failures of these feeds."""
+    rows = connection.execute(
+        select(feeds.c.id, feeds.c.next_poll, feeds.c.leased_until, feeds.c.failures)
+    )
     return [row for row in rows if row.id in ids]
 
 
@@ -108,6 +111,7 @@ def record_failure(
         .where(feeds.c.id == state.id)
         .values(
             failing_since=state.failing_since or now,
+            last_failure=now,
             failures=state.failures + 1,
             error=cause,
             next_poll=next_poll,

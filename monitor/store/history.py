@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, select
 
-from monitor.alerts.notice import Notice
+from monitor.records import Notice
 from monitor.store.tables import events, feeds, outages, uptime
 
 
@@ -40,8 +40,9 @@ def events_before(connection: Connection, before_id: int | None, limit: int) -> 
 
 def outages_during(connection: Connection, start: datetime, end: datetime) -> Sequence[Row[Any]]:
     """The outlet, started, ended and cause of each outage, oldest first."""
+    columns = [feeds.c.outlet, outages.c.started, outages.c.ended, outages.c.cause]
     return connection.execute(
-        select(feeds.c.outlet, outages.c.started, outages.c.ended, outages.c.cause)
+        select(*columns)
         .select_from(outages.join(feeds))
         .where(outages.c.started < end, outages.c.ended.is_(None) | (outages.c.ended > start))
         .order_by(outages.c.started, outages.c.id)
@@ -54,4 +55,5 @@ def uptime_during(connection: Connection, start: datetime, end: datetime) -> Seq
 
 
 def first_run(connection: Connection) -> datetime | None:
-    return connection.scalar(select(func.min(uptime.c.started)))
+    started: datetime | None = connection.scalar(select(func.min(uptime.c.started)))
+    return started

@@ -88,7 +88,7 @@ def _with_words(
     matching = select(rowid).where(*matches)
     for count in CANDIDATES_TRIED:
         ids = connection.scalars(candidates.limit(count)).all()
-        among = rowid.in_(ids)
+        among: ColumnElement[bool] = rowid.in_(ids)
         if sqlite and ids:
             # FTS5 would run the whole search again for each id, but can skip to a range.
             among = rowid.between(min(ids), max(ids)) & (rowid + 0).in_(ids)

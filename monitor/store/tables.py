@@ -145,6 +145,7 @@ feeds = Table(
     Column("last_success", UtcTime),
     Column("last_new_item", UtcTime),
     Column("failing_since", UtcTime),
+    Column("last_failure", UtcTime),
     _required("failures", Integer),
     Column("error", Text),
     Column("etag", Text),
@@ -205,7 +206,7 @@ events = Table(
     # "firing", "escalated", "update", "reminder" or "resolved".
     _required("change", Text),
     _required("silenced", Boolean),
-    # monitor.alerts.notice.Notice as JSON. Never updated.
+    # monitor.records.Notice as JSON. Never updated.
     _required("notice", Json),
     Index("events_by_time", "at"),
 )

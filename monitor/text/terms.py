@@ -31,6 +31,7 @@ def _forms(word: str, *, first: bool, alone: bool) -> list[str]:
             # A final ة, folded to ه, is written ت before a pronoun.
             stem = word[:-1] + "ت" if word.endswith("ه") else word
             bases += [stem + pronoun for pronoun in _PRONOUNS]
+            bases.append(word + "ا")  # The accusative: هجوماً.
     if not first:
         return bases
     attached = [preposition + base for preposition in _PREPOSITIONS for base in bases]

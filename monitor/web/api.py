@@ -1,4 +1,4 @@
-"""The read-only JSON API of docs/api.md, and the endpoints for """
+"""The read-only JSON API of docs/api.md, and the endpoints for"""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from pydantic_core import to_jsonable_python as plain
 from monitor.alerts.live import current_shares
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
-from monitor.daemon.health import health
-from monitor.daemon.metrics import metrics
 from monitor.errors import InputError
+from monitor.health.metrics import metrics
+from monitor.health.verdict import health
 from monitor.reports.model import Figure
 from monitor.reports.trends import build_trend
 from monitor.share import tally

@@ -6,9 +6,9 @@ from flask import Blueprint
 from sqlalchemy import Connection
 
 from monitor.alerts.live import current_shares
-from monitor.alerts.notice import Notice
 from monitor.clock import local_day
-from monitor.daemon.health import FAILURES_SHOWN_FOR
+from monitor.health.verdict import FAILURES_SHOWN_FOR
+from monitor.records import Notice
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
 from monitor.reports.model import Coverage

@@ -55,6 +55,10 @@ def test_what_began_in_a_silence_is_told_when_it_ends():
     assert told([("warning", hushed), "clear"]) == [None, None]
 
 
+def test_whoever_heard_an_alert_begin_hears_it_end_even_in_a_silence():
+    assert told(["warning", ("clear", {"silenced": True})]) == ["firing", "resolved"]
+
+
 @given(st.lists(levels, max_size=40), st.sampled_from([0, 5, 15]))
 def test_messages_always_read_start_then_at_most_one_escalation_then_end(readings, hold):
     state = "quiet"

@@ -211,8 +211,9 @@ def test_another_models_past_is_no_baseline(newsroom):
 def test_a_feed_failing_for_an_hour_is_told_and_so_is_its_recovery(newsroom):
     newsroom.configure(feeds=FEEDS[:1])
     newsroom.feed_fails()
-    assert newsroom.changes(minutes(59)) == []
-    [notice] = newsroom.notices(minutes(1))
+    assert newsroom.changes(HOUR) == [], "it has not been tried since, and may have recovered"
+    newsroom.feed_fails()
+    [notice] = newsroom.notices()
     assert (notice.rule, notice.feed.cause) == ("feed-failing", "HTTP 403")
     newsroom.feed_answers()
     assert newsroom.changes() == ["resolved"]
@@ -252,7 +253,7 @@ def test_removing_a_rule_closes_its_episode_without_calling_it_resolved(newsroom
     newsroom.publish(20, 0)
     newsroom.notices()
     newsroom.configure(alerts=[])
-    assert newsroom.changes() == []
+    assert newsroom.changes(HOUR) == []
     with newsroom.database.read() as connection:
         assert recent_episodes(connection, newsroom.now) == []
 
@@ -274,3 +275,106 @@ def test_a_backtest_fires_when_the_live_rule_did(newsroom):
 
     assert backtest.run(backtest.suggest(configured, result.values, 0)).fired == []
     assert len(backtest.run(backtest.suggest(configured, result.values, 7)).fired) == 1
+
+
+def test_an_outlet_that_is_down_altogether_is_one_alert(newsroom):
+    newsroom.configure(feeds=[{**feed, "outlet": "A"} for feed in FEEDS])
+    changes = []
+    for _ in range(3):
+        newsroom.feed_fails(0)
+        newsroom.feed_fails(1)
+        changes += newsroom.changes()
+        newsroom.now += HOUR
+    assert changes == ["firing"]
+    newsroom.feed_answers(0)
+    assert newsroom.changes() == ["resolved", "firing"]
+
+
+def test_an_outlet_that_stays_away_does_not_hold_an_alert_open(newsroom):
+    newsroom.publish(72, 288, over=12 * HOUR, outlet="calm")
+    newsroom.publish(200, 160, over=12 * HOUR, outlet="dark")
+    newsroom.now += 2 * HOUR
+    newsroom.publish(40, 0, outlet="dark")
+    assert newsroom.changes() == ["firing"]
+    newsroom.now += DAY + HOUR
+    newsroom.publish(8, 32, outlet="calm")
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_an_imported_outlet_is_not_one_that_dropped_out(newsroom):
+    newsroom.publish(20, 980, over=12 * HOUR, outlet="archive", feed=None)
+    newsroom.publish(80, 120, over=12 * HOUR)
+    newsroom.now += 2 * HOUR
+    newsroom.publish(18, 12)
+    assert [each.severity for each in newsroom.notices()] == ["critical"]
+
+
+def test_a_drop_out_is_noticed_within_the_window_and_at_busy_hours(newsroom):
+    for _ in range(2):
+        newsroom.publish(24, 96, over=4 * HOUR, outlet="calm")
+        newsroom.publish(72, 48, over=4 * HOUR, outlet="dark")
+        newsroom.now += DAY
+    newsroom.now -= DAY - HOUR
+    newsroom.publish(18, 12, over=HOUR, outlet="dark")
+    assert newsroom.changes() == []
+
+
+def test_a_burst_after_days_with_no_data_is_a_new_episode(newsroom):
+    newsroom.publish(20, 0)
+    assert newsroom.changes() + newsroom.changes(3 * DAY) == ["firing"]
+    newsroom.publish(20, 0)
+    assert newsroom.changes() == ["firing"]
+    with newsroom.database.read() as connection:
+        assert [each.started for each in recent_episodes(connection, newsroom.now)] == [
+            newsroom.now
+        ]
+
+
+def test_a_long_surge_still_resolves(newsroom):
+    newsroom.configure(**rule(kind="volume", update_every="30d"))
+    changes = []
+    for stories in [8] * 4 + [30] * 6 + [8]:
+        newsroom.publish(0, stories)
+        changes += newsroom.changes()
+        newsroom.now += DAY
+    assert changes == ["firing", "resolved"]
+
+
+def test_a_surge_on_a_quiet_watchlist_fires(newsroom):
+    newsroom.configure(
+        watchlists=[{"name": "w", "include": ["ينبع"]}], **rule(kind="volume", watchlist="w")
+    )
+    for _ in range(4):
+        newsroom.publish(0, 3)
+        newsroom.now += DAY
+    newsroom.publish(0, 20, about="ينبع")
+    assert newsroom.changes() == ["firing"]
+
+
+def test_a_shift_recovers_from_a_change_of_model_during_its_episode(newsroom):
+    newsroom.configure(**rule(kind="shift"))
+    newsroom.publish(40, 160, over=DAY)
+    newsroom.now += 3 * HOUR
+    newsroom.publish(30, 0)
+    assert newsroom.changes() == ["firing"]
+    newsroom.model = KeywordModel("next")
+    newsroom.now += DAY
+    newsroom.publish(80, 320, over=20 * HOUR)
+    assert newsroom.changes() == ["resolved"]
+
+
+def test_daemons_with_different_configs_do_not_repeat_an_alert(newsroom):
+    newsroom.publish(20, 0)
+    changes = []
+    for settings in ({}, {"alerts": []}, {}):
+        newsroom.configure(**settings)
+        changes += newsroom.changes(minutes(5))
+    assert changes == ["firing"]
+
+
+def test_removing_an_outlet_does_not_repeat_its_alert(newsroom):
+    newsroom.configure(feeds=FEEDS, **rule(per_outlet=True))
+    newsroom.publish(20, 0)
+    assert newsroom.changes() == ["firing"]
+    newsroom.configure(feeds=FEEDS[1:], **rule(per_outlet=True))
+    assert newsroom.changes(minutes(5)) + newsroom.changes(minutes(30)) == []

@@ -3,22 +3,31 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.feeds.schedule import Schedule
+from monitor.schedule import Schedule
 from tests.support.newsroom import NOON, minutes
 
 schedule = Schedule(minutes(5), timedelta(seconds=30))
 
 
+def wait_after(failures, until_alert=timedelta(0), retry_after=None, now=NOON, chance=0):
+    return (
+        schedule.next_poll(now, chance, schedule.back_off(failures, until_alert, retry_after)) - now
+    )
+
+
 def test_failures_double_the_wait_up_to_an_hour_and_never_stop_polling():
-    waits = [schedule.next_poll(NOON, 0, failures) - NOON for failures in (0, 1, 2, 3, 4, 5, 10**6)]
-    assert waits == [minutes(each) for each in (5, 5, 10, 20, 40, 60, 60)]
+    waits = [wait_after(failures) for failures in (1, 2, 3, 4, 5, 10**6)]
+    assert waits == [minutes(each) for each in (5, 10, 20, 40, 60, 60)]
 
 
-@given(st.floats(0, 10**9), st.floats(0, 1), st.integers(0, 299))
-def test_retry_after_is_obeyed_for_up_to_a_day(asked, chance, second):
-    now = NOON + timedelta(seconds=second)
-    wait = (schedule.next_poll(now, chance, 1, asked) - now).total_seconds()
-    assert 0 <= wait - min(asked, 86_400) <= 320
+def test_a_failing_feed_is_tried_again_when_its_alert_falls_due():
+    assert wait_after(4, until_alert=minutes(24)) == minutes(25)
+
+
+@given(st.floats(0, 86_400), st.floats(0, 1), st.integers(0, 299))
+def test_retry_after_is_obeyed(asked, chance, second):
+    wait = wait_after(1, minutes(60), asked, NOON + timedelta(seconds=second), chance)
+    assert 0 <= wait.total_seconds() - asked <= 320
 
 
 def test_a_round_ends_only_when_no_feed_is_still_due_in_it():

@@ -130,9 +130,11 @@ def test_alerts_and_issued_reports_are_listed_in_pages(newsroom, client, tmp_pat
     publish_on(newsroom, YESTERDAY, 4, 8)
     issue_due_reports(newsroom.database, newsroom.config, newsroom.now)
     publish_on(newsroom, YESTERDAY, 1, 0)
-    for feed in (0, 1):
-        newsroom.feed_fails(feed)
-    newsroom.notices(after=timedelta(hours=2))
+    for _ in range(2):
+        newsroom.now += timedelta(hours=1)
+        newsroom.feed_fails(0)
+        newsroom.feed_fails(1)
+    newsroom.notices()
 
     assert [each["outlet"] for each in everything(client, "/api/alerts", limit=1)] == ["B", "A"]
     assert [each["error"] for each in everything(client, "/api/feeds")] == ["HTTP 403"] * 2

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, genera
 
 from monitor.alerts.live import current_shares
 from monitor.config import Config
-from monitor.daemon.health import FAILURES_SHOWN_FOR, health
+from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.episodes import recent_episodes

@@ -8,7 +8,7 @@ from monitor.alerts import wording
 from monitor.alerts.live import current_shares
 from monitor.clock import format_duration
 from monitor.config import Config
-from monitor.daemon.health import FAILURES_SHOWN_FOR, health
+from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import episodes, outbox
 from monitor.store.database import Database
 from monitor.store.feeds import FeedHealth, failing_outlets, feed_health

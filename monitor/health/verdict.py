@@ -10,6 +10,7 @@ from monitor.store.database import Database
 from monitor.store.feeds import feed_health, last_round
 
 DELIVERY_OVERDUE = timedelta(minutes=15)
+UNHEALTHY_AFTER_A_REFUSAL = timedelta(hours=1)
 FAILURES_SHOWN_FOR = timedelta(days=7)
 
 
@@ -19,7 +20,7 @@ def health(database: Database, config: Config, now: datetime) -> tuple[bool, str
         with database.read() as connection:
             latest = last_round(connection)
             feeds = feed_health(connection, config.feeds)
-            waiting = outbox.undelivered(connection, failed_since=now)
+            undelivered = outbox.undelivered(connection, now - UNHEALTHY_AFTER_A_REFUSAL)
     except StoreError:
         return False, "the database is not answering"
     if latest is None:
@@ -28,6 +29,9 @@ def health(database: Database, config: Config, now: datetime) -> tuple[bool, str
         return False, f"no round of polling has ended for {format_duration(now - latest.ended)}"
     if not any(state.answering for state in feeds):
         return False, "every feed is failing"
-    if any(now - message.created > DELIVERY_OVERDUE for message in waiting):
+    for message in undelivered:
+        if message.state == "failed":
+            return False, f"a message to {message.destination} could not be delivered"
+    if any(now - message.created > DELIVERY_OVERDUE for message in undelivered):
         return False, f"a message has waited over {format_duration(DELIVERY_OVERDUE)} for delivery"
     return True, "ok"

@@ -1,5 +1,10 @@
-"""What an alert says. Its JSON is the stored evidence and the body of a JSON webhook."""
+"""What is recorded of an alert: its episode, and each notice given of it.
 
+A notice's JSON is both the stored evidence and the body of a JSON webhook.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -11,6 +16,22 @@ from monitor.emotion.labels import Emotion
 NoticeKind = Kind | Literal["feed-failing", "feed-silent"]
 Severity = Literal["warning", "critical"]
 Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
+
+
+@dataclass(frozen=True)
+class Episode:
+    rule: str
+    subject: str
+    since: datetime
+    checked: datetime
+    """The last evaluation that had data."""
+    severity: Severity
+    started: datetime | None = None
+    ended: datetime | None = None
+    told_severity: Severity | None = None
+    told_at: datetime | None = None
+    told_stories: Collection[int] = ()
+    id: int | None = None
 
 
 class Frozen(BaseModel):
@@ -53,6 +74,8 @@ class FeedTrouble(Frozen):
     address: str
     since: datetime
     cause: str | None
+    outlet_down: bool = False
+    """None of the outlet's feeds is answering."""
 
 
 class Notice(Frozen):

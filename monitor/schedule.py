@@ -7,7 +7,6 @@ from monitor.clock import round_down
 
 MAX_JITTER = timedelta(seconds=20)
 MAX_BACK_OFF = timedelta(hours=1)
-MAX_RETRY_AFTER = timedelta(days=1)
 # Some servers answer 304 for ever.
 UNCONDITIONAL_EVERY = timedelta(hours=1)
 ROUNDS_BEFORE_A_GAP = 3
@@ -23,15 +22,20 @@ class Schedule:
     def round_of(self, moment: datetime) -> datetime:
         return round_down(moment, self.interval)
 
-    def next_poll(
-        self, now: datetime, chance: float, failures: int = 0, retry_after: float | None = None
-    ) -> datetime:
-        """`chance`, from 0 to 1, sets the jitter. Failures double the wait, up to an hour."""
-        rounds_to_skip = 2 ** min(max(failures - 1, 0), 20) - 1
-        wait = self.interval * min(rounds_to_skip, max(MAX_BACK_OFF // self.interval - 1, 0))
-        asked = timedelta(seconds=min(retry_after or 0, MAX_RETRY_AFTER.total_seconds()))
+    def next_poll(self, now: datetime, chance: float, wait: timedelta = timedelta(0)) -> datetime:
+        """In the first round after `wait`. `chance`, from 0 to 1, sets the jitter."""
         jitter = chance * min(self.interval / 10, MAX_JITTER)
-        return self.round_of(now + max(wait, asked)) + self.interval + jitter
+        return self.round_of(now + wait) + self.interval + jitter
+
+    def back_off(
+        self, failures: int, until_alert: timedelta, retry_after: float | None
+    ) -> timedelta:
+        """Failures double the wait, up to an hour, but never past the time for an alert."""
+        doubled = 2 ** min(failures - 1, 20)
+        wait: timedelta = self.interval * (min(doubled, max(MAX_BACK_OFF // self.interval, 1)) - 1)
+        if until_alert > timedelta(0):
+            wait = min(wait, until_alert)
+        return max(wait, timedelta(seconds=retry_after or 0))
 
     def last_ended_round(self, earliest_next_poll: datetime, now: datetime) -> datetime:
         """A feed keeps its due time until it has answered or timed out, holding its round open."""
@@ -41,5 +45,5 @@ class Schedule:
         """Whether polling went on between two moments without a gap."""
         return (
             before is not None
-            and now - before <= ROUNDS_BEFORE_A_GAP * self.interval + self.timeout
+            and abs(now - before) <= ROUNDS_BEFORE_A_GAP * self.interval + self.timeout
         )

@@ -1,0 +1,1 @@
+"""How the monitor is doing: for people, for probes and for Prometheus."""
