@@ -38,6 +38,8 @@ def parse_duration(text: object) -> timedelta:
     spelling = str(text).strip().lower()
     if not spelling or _PART.sub("", spelling):
         raise ValueError('write a duration with its unit, such as "30s", "90m", "1h30m" or "7d"')
+    if re.fullmatch(r"[\d.\s]+M\s*", str(text)):
+        raise ValueError('M could mean minutes or months: write "6m" or "180d"')
     seconds = sum(float(number) * _SECONDS[unit] for number, unit in _PART.findall(spelling))
     if seconds > MAX_DURATION.total_seconds():
         raise ValueError("a duration may be at most 100 years")

@@ -31,6 +31,8 @@ class Episode:
     told_severity: Severity | None = None
     told_at: datetime | None = None
     told_stories: Collection[int] = ()
+    queued: bool = False
+    """Whether any webhook has been sent a message about it, and not only the log."""
     id: int | None = None
 
 

@@ -49,6 +49,11 @@ class Tally:
         return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
+def story_name(story: int) -> str:
+    """A story's id as text that neither a spreadsheet nor JavaScript will round."""
+    return f"s{story % 2**64:016x}"
+
+
 def tally(headlines: Sequence[Labelled]) -> Tally:
     sizes = Counter([headline.story for headline in headlines])
     groups = Counter([(headline.emotion, sizes[headline.story]) for headline in headlines])

@@ -32,6 +32,7 @@ def upgrade() -> None:
         sa.Column("told_severity", sa.Text()),
         sa.Column("told_at", TIME),
         sa.Column("told_stories", sa.JSON(), nullable=False),
+        sa.Column("queued", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("episodes_by_end", "episodes", ["ended"])

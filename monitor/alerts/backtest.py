@@ -105,17 +105,25 @@ class Backtest:
         """Imports are included. Headlines with no known hour are not."""
         if not (span := stored_span(connection)):
             raise InputError("no headlines are stored yet; run the daemon or import an archive")
-        start, end = max(start or span[0], span[0]), min(end or span[1], span[1])
+        oldest, after_newest = span[0], span[1] + INSTANT
+        start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
         since = start - rule.baseline - 2 * rule.window - DAY
 
         def recorded(scope: Scope) -> list[Labelled]:
-            return labelled(connection, scope, since, end + INSTANT, TIMED)
+            return labelled(connection, scope, since, end, TIMED)
 
         unscoped = RecordedHistory(recorded(EVERYTHING)) if rule.kind == "volume" else None
         history = RecordedHistory(recorded(Scope.of_rule(rule, config)), unscoped)
-        days = count_timed_days(connection, start, end + INSTANT, config.timezone)
+        days = count_timed_days(connection, start, end, config.timezone)
         step = max(min(config.polling.interval, rule.window), FINEST_STEP)
-        return cls(history, emotions_of(rule, config), start, end, step, max(days, 1) / 7)
+        return cls(
+            history,
+            emotions_of(rule, config),
+            start,
+            end,
+            step,
+            max(min(days, (end - start) / DAY), 1) / 7,
+        )
 
     def run(self, rule: Rule) -> Result:
         result = Result()
@@ -168,7 +176,7 @@ class Backtest:
         ended: list[Episode] = []
         current: list[Episode] = []
         now = round_down(self.start, self.step) + self.step
-        while now <= self.end + self.step:
+        while now < self.end + self.step:
             outcomes = list(watcher.evaluate(ended + current, now))
             yield outcomes
             steps = [outcome.step for outcome in outcomes]

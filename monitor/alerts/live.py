@@ -14,7 +14,7 @@ from monitor.alerts.feed_checks import check_feeds
 from monitor.alerts.payloads import alert_payload
 from monitor.alerts.stored_history import StoredHistory
 from monitor.alerts.watcher import Watcher, emotions_of, window_of
-from monitor.config import Config, Rule
+from monitor.config import Config, Rule, Webhook
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.emotion.labels import Emotion
 from monitor.records import Episode, Evidence, FeedTrouble, Notice, NoticeKind
@@ -71,7 +71,8 @@ class _Evaluation:
         look_back = max(
             (rule.baseline + rule.window for rule in config.alerts), default=timedelta()
         )
-        self.episodes = store.recent_episodes(connection, now - 2 * look_back)
+        stored = store.recent_episodes(connection, now - 2 * look_back)
+        self.episodes = [self._untold_if_unheard(episode) for episode in stored]
         self.open = {(each.rule, each.subject): each for each in self.episodes if not each.ended}
         self.silences = store.active_silences(connection, now)
         self.health = feed_health(connection, config.feeds)
@@ -106,9 +107,7 @@ class _Evaluation:
                 seen = evidence.gather(
                     self.connection, watcher, outcome, episodes, failing, self.now
                 )
-            yield from self._record(
-                outcome.before, outcome.step, rule.kind, outlet, seen, rule.webhooks
-            )
+            yield from self._record(outcome.before, outcome.step, rule.kind, outlet, seen)
 
     def _feed_alerts(self) -> Iterator[Notice]:
         limits = self.config.health
@@ -117,9 +116,7 @@ class _Evaluation:
             identity, outlet = (check.kind, str(check.feed.id)), check.feed.outlet
             before, silenced = self.open.get(identity), self._silenced(check.kind, outlet)
             step = advance(before, identity, check.level, Timing(), self.now, silenced=silenced)
-            yield from self._record(
-                before, step, check.kind, outlet, check.trouble, limits.webhooks
-            )
+            yield from self._record(before, step, check.kind, outlet, check.trouble)
 
     def _record(
         self,
@@ -128,7 +125,6 @@ class _Evaluation:
         kind: NoticeKind,
         outlet: str | None,
         seen: Evidence | FeedTrouble | None,
-        webhooks: tuple[str, ...] | None,
     ) -> Iterator[Notice]:
         if step.lapsed:
             store.save_episode(self.connection, step.lapsed)
@@ -137,7 +133,10 @@ class _Evaluation:
             if before:
                 store.drop_pending(self.connection, before)
             return
-        episode_id = store.save_episode(self.connection, episode)
+        hearers = self._hearers(episode.rule) if step.change and not step.silenced else []
+        episode_id = store.save_episode(
+            self.connection, replace(episode, queued=True) if hearers else episode
+        )
         if step.change is None:
             return
         notice = Notice(
@@ -155,11 +154,25 @@ class _Evaluation:
             feed=seen if isinstance(seen, FeedTrouble) else None,
         )
         store.add_event(self.connection, episode_id, notice, step.silenced)
-        for webhook in () if step.silenced else self.config.routed_to(webhooks):
+        for webhook in hearers:
             payload = alert_payload(notice, webhook, self.config)
             subject = f"{notice.rule} {notice.change}"
             outbox.enqueue(self.connection, webhook.name, subject, payload, self.now)
         yield notice
+
+    def _hearers(self, name: str) -> list[Webhook]:
+        routes = {rule.name: rule.webhooks for rule in self.config.alerts}
+        return self.config.routed_to(routes.get(name, self.config.health.webhooks))
+
+    def _untold_if_unheard(self, episode: Episode) -> Episode:
+        """An alert that began before its webhook had a URL is sent once it has one."""
+        if (
+            episode.told_at
+            and not (episode.queued or episode.ended)
+            and self._hearers(episode.rule)
+        ):
+            return replace(episode, told_at=None, told_severity=None)
+        return episode
 
     def _silenced(self, rule: str, outlet: str | None) -> bool:
         return any(

@@ -20,6 +20,7 @@ from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.feeds.dates import YEARS
 from monitor.files.spreadsheet import write_csv
 from monitor.ingest.labelling import PROBABILITY_COLUMNS
+from monitor.share import story_name
 from monitor.store.export import Label
 from monitor.store.scope import topics_of
 from monitor.store.tables import Headline
@@ -60,7 +61,7 @@ def _record(headline: Headline, labels: list[Label], zone: ZoneInfo) -> dict[str
         "published": headline["published"].astimezone(zone).isoformat(),
         "first_seen": headline["first_seen"].astimezone(zone).isoformat(),
         # As text: JavaScript and spreadsheets round 64-bit numbers.
-        "story": f"s{headline['story'] % 2**64:016x}",
+        "story": story_name(headline["story"]),
         "titles": headline["titles"] or [],
         "labels": labels,
     }

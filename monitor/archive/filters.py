@@ -13,7 +13,7 @@ from monitor.config.base import suggestion
 from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.errors import InputError
 from monitor.feeds.dates import read_date
-from monitor.store.listing import Selection, stored_outlets
+from monitor.store.listing import Selection, outlets_named
 from monitor.store.scope import Scope
 from monitor.text.normalise import normalise
 
@@ -30,11 +30,9 @@ def selection_of(
 ) -> Selection:
     """A misspelt filter is an error, since an empty result would look like an answer."""
     start, end = time_range(since, until, config.timezone, now)
-    known = [*stored_outlets(connection), *(feed.outlet for feed in config.feeds)]
+    names = [same for name in outlets for same in outlets_named(connection, config, name)]
     return Selection(
-        Scope(
-            tuple(same for name in outlets for same in _outlets(name, known)), terms=tuple(terms)
-        ),
+        Scope(tuple(names), terms=tuple(terms)),
         emotions=tuple(emotion for name in emotions for emotion in _emotions(name, config)),
         start=start,
         end=end,
@@ -62,12 +60,6 @@ def _bound(text: str, zone: ZoneInfo, now: datetime, *, is_end: bool) -> datetim
     if is_end and moment.date_only:
         return day_start(local_day(moment.at, zone) + DAY, zone)
     return moment.at
-
-
-def _outlets(name: str, known: list[str]) -> list[str]:
-    if same := [outlet for outlet in known if normalise(outlet) == normalise(name)]:
-        return same
-    raise InputError(f"there is no outlet {name!r}; {suggestion(name, sorted(set(known)))}")
 
 
 def _emotions(name: str, config: Config) -> Sequence[Emotion]:

@@ -51,6 +51,7 @@ class Importer:
             outlets = [*(feed.outlet for feed in config.feeds), *stored_outlets(connection)]
         self._reader = ArchiveReader(options, config.timezone, outlets, now)
         self.counts = Counts()
+        self.new_outlets = self._reader.new_outlets
 
     def import_file(self, path: Path) -> None:
         with path.open("rb") as file:
@@ -66,7 +67,7 @@ class Importer:
         survey = self._reader.survey(path)
         for row in track(self._reader.rows(path, refuse), "Importing", survey.rows):
             try:
-                yield self._reader.from_row(row.values, survey.order)
+                yield self._reader.from_row(row.values, survey)
             except ValueError as error:
                 refuse(row.line, str(error))
 

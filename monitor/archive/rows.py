@@ -13,14 +13,14 @@ from monitor.archive.exchange import Restored
 from monitor.clock import day_start, local_day
 from monitor.errors import InputError
 from monitor.feeds.dates import DayOrder, Moment, is_ambiguous, order_shown_by, read_date
-from monitor.feeds.fields import guid_of, summary_of, tags_of
+from monitor.feeds.fields import summary_of, tags_of
 from monitor.feeds.item import Item
 from monitor.feeds.links import web_link
-from monitor.feeds.schedule import CLOCK_SKEW
 from monitor.files.tables import BadRowHandler, Row, read_table
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry
 from monitor.ingest.labelling import PROBABILITY_COLUMNS
+from monitor.schedule import CLOCK_SKEW
 from monitor.store.export import Label
 from monitor.text.clean import plain_text, title_fault
 from monitor.text.decode import is_garbled
@@ -41,11 +41,11 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     ),
     "time": ("وقت النشر", "الوقت", "الساعة"),
     "url": ("link", "الرابط", "رابط الخبر"),
-    "guid": (),
     "summary": ("description", "الملخص", "الوصف"),
     "section": ("category", "القسم", "التصنيف"),
     "tags": ("keywords", "الوسوم", "الكلمات المفتاحية"),
 }
+_MIDNIGHT = re.compile(r"(?i)[T\s]+(?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)?\s*AM)$")
 _EXPORT_ONLY = {*Restored.model_fields, *PROBABILITY_COLUMNS} - COLUMNS.keys()
 _ALL_COLUMNS = COLUMNS | dict.fromkeys(sorted(_EXPORT_ONLY), ())
 
@@ -70,6 +70,8 @@ class Accepted:
 class Survey:
     rows: int
     order: DayOrder | None
+    has_times: bool
+    """False if the only clock in the dates is midnight, as a spreadsheet writes a bare date."""
 
 
 class ArchiveReader:
@@ -80,6 +82,7 @@ class ArchiveReader:
     ) -> None:
         self.options, self._zone, self._now = options, zone, now
         self._outlets = {outlet: outlet for outlet in known_outlets}
+        self.new_outlets: list[str] = []
         self._by_spelling = {normalise(outlet): outlet for outlet in reversed(self._outlets)}
 
     def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[Row]:
@@ -92,9 +95,10 @@ class ArchiveReader:
 
     def survey(self, path: Path) -> Survey:
         """Read a file through before anything is stored, to settle its days and months."""
-        count, shown, doubtful = 0, set(), None
+        count, shown, doubtful, has_times = 0, set(), None, False
         for row in self.rows(path, lambda line, cause: None):
             count += 1
+            has_times = has_times or ":" in _MIDNIGHT.sub("", row.values["published"])
             if order := order_shown_by(row.values["published"]):
                 shown.add(order)
             elif doubtful is None and is_ambiguous(row.values["published"]):
@@ -106,17 +110,16 @@ class ArchiveReader:
                 "first or month first, and the other dates do not settle it. Pass "
                 "--date-order day-first or --date-order month-first."
             )
-        return Survey(count, order)
+        return Survey(count, order, has_times)
 
-    def from_row(self, cells: Mapping[str, str], order: DayOrder | None) -> Accepted:
+    def from_row(self, cells: Mapping[str, str], survey: Survey) -> Accepted:
         if fault := title_fault(cells["title"]):
             raise ValueError(fault)
         restored = Restored.read(cells) if cells["first_seen"] and cells["precision"] else None
-        moment = Moment(restored.published) if restored else self._published(cells, order)
+        moment = Moment(restored.published) if restored else self._published(cells, survey)
         item = Item(
             raw_title=cells["title"],
             url=web_link(cells["url"]),
-            guid=guid_of(cells["guid"]),
             published=moment.at if moment else None,
             date_only=bool(moment and moment.date_only),
             summary=summary_of(cells["summary"]),
@@ -143,14 +146,16 @@ class ArchiveReader:
             raise ValueError("the title has no words")
         return entry
 
-    def _published(self, cells: Mapping[str, str], order: DayOrder | None) -> Moment | None:
+    def _published(self, cells: Mapping[str, str], survey: Survey) -> Moment | None:
         if not (text := cells["published"]):
             return None
+        if cells["time"] or not survey.has_times:
+            text = _MIDNIGHT.sub("", text)
         if cells["time"] and ":" not in text:
             text = f"{text} {cells['time']}"
         zone = self.options.zone or self._zone
         try:
-            moment = read_date(text, zone, order=order)
+            moment = read_date(text, zone, order=survey.order)
         except ValueError:
             raise ValueError(f"the date {text[:60]!r} cannot be read") from None
         if moment.date_only and zone is not self._zone:
@@ -166,6 +171,8 @@ class ArchiveReader:
                 raise ValueError("the outlet is missing")
             if len(name) > MAX_OUTLET_CHARACTERS or is_garbled(name):
                 raise ValueError("the outlet's name is garbled or too long")
+            if spelling not in self._by_spelling:
+                self.new_outlets.append(name)
             self._outlets[written] = self._by_spelling.setdefault(spelling, name)
         return self._outlets[written]
 

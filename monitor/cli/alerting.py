@@ -38,7 +38,7 @@ def backtest(
         require_known("rule", rule, [each.name for each in settings.alerts])
     rules = [each for each in settings.alerts if rule in (None, each.name)]
     start, end = time_range(since, until, settings.timezone, utc_now())
-    with open_database(settings.database) as database:
+    with open_database(settings.database, create=False) as database:
         print_backtests(database, settings, rules, start, end, suggest)
 
 

@@ -59,6 +59,8 @@ def import_archives(
         for file in files:
             importer.import_file(file)
         cache_tallies(database, settings, now)
+    if importer.new_outlets:
+        typer.echo(f"Outlets not seen before: {', '.join(importer.new_outlets)}", err=True)
     counts = importer.counts
     typer.echo(
         f"{counts.new:,} new, {counts.repeated:,} already stored, {counts.refused:,} refused"

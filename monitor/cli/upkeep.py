@@ -26,33 +26,33 @@ def reclassify(config: ConfigPath = None) -> None:
     classifier = Classifier(settings.model)
     with open_database(settings.database) as database:
         with database.read() as connection:
-            batches = (
-                count_labelled_by_others(connection, classifier.version)
-                / labelling.RECLASSIFY_BATCH
-            )
-        moved = sum(
-            track(labelling.reclassify(database, classifier), "Reclassifying", int(batches) + 1)
-        )
+            waiting = count_labelled_by_others(connection, classifier.version)
+        batches = labelling.reclassify(database, classifier)
+        moved = sum(track(batches, "Reclassifying", -(-waiting // labelling.RECLASSIFY_BATCH)))
         cache_tallies(database, settings, utc_now())
     typer.echo(f"{moved:,} headlines moved to model {classifier.version}.")
 
 
 @commands.command(rich_help_panel="Data")
 def backup(
-    file: Annotated[Path, typer.Argument(help="A new file, or a folder to put a dated one in.")],
+    file: Annotated[
+        Path, typer.Argument(help="A new .db file, or a folder to put a dated one in.")
+    ],
     config: ConfigPath = None,
 ) -> None:
     """Save the whole database as a SQLite file, consistently, while the daemon runs."""
     from monitor.clock import utc_now
     from monitor.config import load_config
     from monitor.store.database import open_database
+    from monitor.store.headlines import count_headlines
     from monitor.store.upkeep import back_up
 
-    if file.is_dir():
+    if file.is_dir() or not file.suffix:
         file /= f"monitor-{utc_now():%Y%m%dT%H%M%SZ}.db"
     with open_database(load_config(config).database, create=False) as database:
         back_up(database, file)
-    typer.echo(f"Saved {file}")
+        with database.read() as connection:
+            typer.echo(f"Saved {file}, with {count_headlines(connection):,} headlines.")
 
 
 @commands.command(rich_help_panel="Data")
@@ -97,19 +97,22 @@ def prune(
     config: ConfigPath = None,
 ) -> None:
     """Delete the text of old headlines. Trends stay, and pruned items never come back as new."""
-    from monitor.clock import utc_now
+    from monitor.clock import DAY, local_day, utc_now
     from monitor.config import load_config
+    from monitor.errors import InputError
     from monitor.store import upkeep
     from monitor.store.database import open_database
 
-    settings = load_config(config)
-    before = utc_now() - duration_of("--older-than", older_than)
+    settings, age = load_config(config), duration_of("--older-than", older_than)
+    if age < DAY:
+        raise InputError('--older-than must be at least "1d"; m means minutes, so a month is 30d')
+    before = utc_now() - age
     terms = {term for each in settings.watchlists for term in each.include + each.exclude}
     with open_database(settings.database, create=False) as database:
         if dry_run:
             with database.read() as connection:
-                typer.echo(
-                    f"{upkeep.count_prunable(connection, before):,} headlines would be pruned."
-                )
+                count = upkeep.count_prunable(connection, before)
         else:
-            typer.echo(f"{sum(upkeep.prune(database, before, sorted(terms))):,} headlines pruned.")
+            count = sum(upkeep.prune(database, before, sorted(terms)))
+    outcome = "would be pruned" if dry_run else "pruned"
+    typer.echo(f"{count:,} headlines from before {local_day(before, settings.timezone)} {outcome}.")

@@ -1,12 +1,14 @@
 """What every config section shares: strict keys, durations, paths and secrets."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -82,6 +84,16 @@ def _longer_than_zero(duration: timedelta) -> timedelta:
     return duration
 
 
+def _zone(name: object) -> ZoneInfo:
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(str(name))
+    known = {zone.lower(): zone for zone in available_timezones()}
+    if same := known.get(str(name).strip().lower()):
+        return ZoneInfo(same)
+    raise ValueError(f'there is no zone {name!r}; write a region and a city, such as "Asia/Riyadh"')
+
+
+Zone = Annotated[ZoneInfo, BeforeValidator(_zone)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 Period = Annotated[Duration, AfterValidator(_longer_than_zero)]

@@ -55,6 +55,7 @@ def _describe(error: ErrorDetails) -> str:
         f" #{part + 1}" if isinstance(part, int) else f" {part}" for part in error["loc"]
     )
     message = {
+        "too_short": "must not be empty",
         "missing": "is required",
         "tuple_type": "must be a list: values in [square brackets], sections as [[name]]",
         "model_type": "must be a section, written as [name]",

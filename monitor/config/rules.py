@@ -1,9 +1,10 @@
 """Alert rules and watchlists."""
 
+import re
 from datetime import timedelta
 from typing import Annotated, Final, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section
 from monitor.text.normalise import normalise
@@ -22,6 +23,7 @@ DEFAULT_WARNING: dict[Kind, float] = {
     "volume": 2.5,
     "spread": 3,
 }
+LOWEST_WARNING: dict[Kind, float] = {"shift": 1, "count": 1, "volume": 1.1, "spread": 2}
 CLEAR_FRACTION: dict[Kind, float] = {
     "share": 0.75,
     "shift": 0.5,
@@ -38,13 +40,22 @@ def _has_a_word(term: str) -> str:
     return term
 
 
+def _split_at_commas(written: object) -> object:
+    """Several terms in one pair of quotes would be a phrase that never occurs."""
+    terms = [written] if isinstance(written, str) else written
+    if not isinstance(terms, list | tuple) or not all(isinstance(term, str) for term in terms):
+        return written
+    return [part for term in terms for part in re.split("[,،;؛]", term) if part.strip()]
+
+
 Term = Annotated[Name, AfterValidator(_has_a_word)]
+Terms = Annotated[tuple[Term, ...], BeforeValidator(_split_at_commas), Field(max_length=MAX_TERMS)]
 
 
 class Watchlist(Section):
     name: Name
-    include: tuple[Term, ...] = Field(min_length=1, max_length=MAX_TERMS)
-    exclude: tuple[Term, ...] = Field(default=(), max_length=MAX_TERMS)
+    include: Terms = Field(min_length=1)
+    exclude: Terms = ()
 
 
 class Rule(Section):
@@ -63,8 +74,8 @@ class Rule(Section):
     per_outlet: bool = False
     outlets: tuple[Name, ...] = ()
     exclude_outlets: tuple[Name, ...] = ()
-    sections: tuple[Term, ...] = ()
-    exclude_sections: tuple[Term, ...] = ()
+    sections: Terms = ()
+    exclude_sections: Terms = ()
     watchlist: Name | None = None
     webhooks: tuple[Name, ...] | None = None
 
@@ -86,6 +97,11 @@ class Rule(Section):
             raise ValueError("window may be at most 2d, the life of a story")
         if self.kind == "share" and max(self.warn_at, self.critical or 0) > 1:
             raise ValueError("a share lies between 0 and 1: write 47% as 0.47")
+        if self.kind != "share" and self.warn_at < LOWEST_WARNING[self.kind]:
+            raise ValueError(
+                f"the thresholds of a {self.kind} rule are not shares:"
+                f" its usual warning is {DEFAULT_WARNING[self.kind]:g}"
+            )
         if self.critical is not None and self.critical < self.warn_at:
             raise ValueError("critical must not be below warning")
         if self.clear_below > self.warn_at:

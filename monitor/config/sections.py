@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import time, timedelta
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -20,6 +21,7 @@ from monitor.config.base import (
     Secret,
     Section,
     WebAddress,
+    Zone,
     beside_config,
     is_web_address,
     suggestion,
@@ -30,6 +32,7 @@ from monitor.errors import ConfigError
 from monitor.hashing import key_of
 from monitor.i18n import Language
 from monitor.schedule import Schedule
+from monitor.text.normalise import normalise
 
 EMAIL_DESTINATION = "email"
 SQLITE_PREFIX = "sqlite:///"
@@ -49,7 +52,7 @@ class Feed(Section):
     outlet: Name
     url: WebAddress = Field(repr=False)
     section: Name | None = None
-    timezone: ZoneInfo | None = None
+    timezone: Zone | None = None
     silent_after: Period | None = None
 
     @property
@@ -142,7 +145,7 @@ class Web(Section):
 
 class Config(Section):
     database: str = Field(default=f"{SQLITE_PREFIX}monitor.db", validate_default=True, repr=False)
-    timezone: ZoneInfo = ZoneInfo("Asia/Riyadh")
+    timezone: Zone = ZoneInfo("Asia/Riyadh")
     language: Annotated[Language, AnyCase] = "en"
     negative: Emotions = NEGATIVE
     model: ConfigPath | None = None
@@ -186,6 +189,8 @@ class Config(Section):
 
         webhooks = [hook.name for hook in self.webhooks]
         outlets = sorted({feed.outlet for feed in self.feeds})
+        _one_spelling_each(outlets)
+        sections = {normalise(feed.section) for feed in self.feeds if feed.section}
         _all_known("health", "webhook", self.health.webhooks, webhooks)
         _all_known("reports", "webhook", self.reports.webhooks, webhooks)
         for rule in self.alerts:
@@ -193,6 +198,7 @@ class Config(Section):
             _all_known(where, "webhook", rule.webhooks, webhooks)
             if outlets:
                 _all_known(where, "outlet", rule.outlets + rule.exclude_outlets, outlets)
+            _no_near_miss(where, rule.sections + rule.exclude_sections, sections)
             if rule.watchlist:
                 _all_known(where, "watchlist", [rule.watchlist], [w.name for w in self.watchlists])
         return self
@@ -202,6 +208,22 @@ def _once_each(what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"the {what} {name!r} is listed {count} times")
+
+
+def _one_spelling_each(outlets: Iterable[str]) -> None:
+    """Two spellings would store each headline twice, and count as two outlets."""
+    first_spelling: dict[str, str] = {}
+    for outlet in outlets:
+        if (other := first_spelling.setdefault(normalise(outlet), outlet)) != outlet:
+            raise ValueError(f"the outlet {other!r} is also spelt {outlet!r}; choose one")
+
+
+def _no_near_miss(where: str, names: Iterable[str], sections: set[str]) -> None:
+    """Any name may be an item's category, but one so like a feed's section is a slip."""
+    named = {normalise(name) for name in names}
+    for name in sorted(named - sections):
+        if meant := get_close_matches(name, sections - named, n=1, cutoff=0.85):
+            raise ValueError(f"{where} names the section {name!r}; did you mean {meant[0]!r}?")
 
 
 def _all_known(where: str, what: str, names: Iterable[str] | None, known: list[str]) -> None:

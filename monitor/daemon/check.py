@@ -16,8 +16,8 @@ from monitor.emotion.classifier import Classifier
 from monitor.errors import ConfigError, MonitorError
 from monitor.feeds.fetch import Fetcher
 from monitor.schedule import CLOCK_SKEW
-from monitor.store.database import open_database
-from monitor.web.access import required_token
+from monitor.store.database import Database, open_database
+from monitor.web.server import serving
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,11 @@ def _database(config: Config) -> str:
 def _dashboard(config: Config) -> str:
     if not config.web.enabled:
         return "turned off"
-    required_token(config, config.web.host.strip("[]"))
-    return f"will listen on {config.web.host}, port {config.web.port}"
+    try:
+        with serving(Database(config.database), lambda: config) as url:
+            return f"can listen at {url}"
+    except OSError as error:
+        raise _NoteError(f"{error.strerror}; that is expected if the daemon is running") from None
 
 
 async def _feed(fetcher: Fetcher, feed: Feed, config: Config) -> str:

@@ -20,7 +20,7 @@ from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
 from monitor.feeds.item import Item
 from monitor.store.database import Database, open_database
 from monitor.store.feeds import feed_health, last_round
-from monitor.store.headlines import by_ids, next_headline_id
+from monitor.store.headlines import by_ids, count_headlines
 from monitor.terminal import print_table, say
 
 CALM_HEADLINES = 30
@@ -143,7 +143,7 @@ class _Tour:
 
     def _stored(self) -> int:
         with self.database.read() as connection:
-            return next_headline_id(connection) - 1
+            return count_headlines(connection)
 
     def _say_share(self) -> None:
         with self.database.read() as connection:

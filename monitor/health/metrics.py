@@ -11,7 +11,7 @@ from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.episodes import recent_episodes
 from monitor.store.feeds import feed_health, last_round
-from monitor.store.headlines import next_headline_id
+from monitor.store.headlines import count_headlines
 
 
 def metrics(database: Database, config: Config, now: datetime) -> bytes:
@@ -24,7 +24,7 @@ def metrics(database: Database, config: Config, now: datetime) -> bytes:
 
     gauge("healthy", "1 if /healthz answers 200.").set(health(database, config, now)[0])
     with database.read() as connection:
-        gauge("headlines", "Headlines ever stored.").set(next_headline_id(connection) - 1)
+        gauge("headlines", "Headlines ever stored.").set(count_headlines(connection))
         if latest := last_round(connection):
             ended = gauge("last_round_timestamp_seconds", "When the last round of polling ended.")
             ended.set(latest.ended.timestamp())

@@ -12,7 +12,8 @@ from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import episodes, outbox
 from monitor.store.database import Database
 from monitor.store.feeds import FeedHealth, failing_outlets, feed_health
-from monitor.store.headlines import next_headline_id
+from monitor.store.headlines import count_headlines
+from monitor.store.history import events_before
 from monitor.terminal import print_table, say
 
 EVENTS_SHOWN = 5
@@ -22,7 +23,7 @@ def print_status(database: Database, config: Config, now: datetime) -> None:
     healthy, why = health(database, config, now)
     say(f"Health: {why}", "green" if healthy else "red")
     with database.read() as connection:
-        say(f"Database: {database}, {next_headline_id(connection) - 1:,} headlines")
+        say(f"Database: {database}, {count_headlines(connection):,} headlines")
         say()
         feeds = feed_health(connection, config.feeds)
         print_table(
@@ -99,11 +100,11 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
         ("Time", "Event", "Finding"),
         [
             (
-                wording.local_time(each.at, zone),
-                wording.heading(each, "en"),
-                wording.sentence(each, "en", zone),
+                wording.local_time(event.notice.at, zone),
+                wording.heading(event.notice, "en") + (" (silenced)" if event.silenced else ""),
+                wording.sentence(event.notice, "en", zone),
             )
-            for each in episodes.latest_notices(connection, EVENTS_SHOWN)
+            for event in events_before(connection, None, EVENTS_SHOWN)
         ],
     )
     print_silences(connection, config, now)

@@ -56,8 +56,9 @@ def to_entry(item: Item, source: Source, now: datetime) -> Entry | None:
     }
     link = canonical_link(item.url or "")
     # Two feeds of one outlet may number their items alike, so a GUID counts only in its own.
+    # So may two files, which have no such bounds.
     feed = (source.outlet, source.feed_id)
-    guid = canonical_link(item.guid or "")
+    guid = canonical_link(item.guid or "") if source.feed_id else ""
     return Entry(
         row,
         normalised,

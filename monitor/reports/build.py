@@ -20,7 +20,9 @@ from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, row
 from monitor.share import Tally
+from monitor.store.export import count_pruned
 from monitor.store.history import first_run, notices_between
+from monitor.store.listing import Selection
 from monitor.store.reports import Days, issued_content
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.stories import leading_stories, model_changed, story_titles
@@ -110,6 +112,7 @@ def build_overview(
             absent_outlets=absent_outlets(outlets, configured, normal_days) if figure.total else (),
             empty_days=count_empty(overall, days, now, config) if days.length > 1 else 0,
             untimed=figure.headlines - len(timed) if days.length == 1 else 0,
+            pruned=count_pruned(connection, Selection(start=start, end=end)) if thorough else 0,
             normal_for_mix=normal_for_mix(figure, normal_figure, outlets),
             model_changed=model_changed(
                 connection, bounds(needed, zone)[0], end, thorough=thorough

@@ -88,6 +88,7 @@ class Coverage(Frozen):
     absent_outlets: tuple[str, ...] = ()
     empty_days: int = 0
     untimed: int = 0
+    pruned: int = 0
     model_changed: bool = False
     normal_for_mix: float | None = None
 

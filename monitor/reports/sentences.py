@@ -152,6 +152,13 @@ def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
                 count=say.number(coverage.untimed),
             )
         )
+    if coverage.pruned:
+        notes.append(
+            _(
+                "Pruned headlines, counted but missing from stories and terms: {count}.",
+                count=say.number(coverage.pruned),
+            )
+        )
     if coverage.normal_for_mix is not None:
         notes.append(
             _(

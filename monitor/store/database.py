@@ -15,7 +15,6 @@ from monitor.resources import MIGRATIONS
 from monitor.store.tables import SCHEMA_VERSION
 
 SQLITE_BUSY_SECONDS = 60
-SQLITE_CACHE_KIB = 16_000
 POSTGRES_CONNECTION = {
     "connect_timeout": "10",
     "tcp_user_timeout": "30000",
@@ -142,7 +141,6 @@ def _sqlite_engine(file: Path) -> Engine:
         # The driver would begin transactions too late to take the write lock up front.
         connection.isolation_level = None
         connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
 
     return engine
 
@@ -158,7 +156,7 @@ def _postgres_engine(url: str) -> Engine:
             parsed.set(query={**POSTGRES_CONNECTION, **parsed.query}), pool_pre_ping=True
         )
     except (exc.ArgumentError, ValueError):
-        raise StoreError("write the database as postgresql://USER@HOST:PORT/NAME") from None
+        raise StoreError("write sqlite:///FILE or postgresql://USER@HOST:PORT/NAME") from None
     except ImportError:
         raise StoreError("Postgres needs the `postgres` extra: pip install '.[postgres]'") from None
 

@@ -48,11 +48,6 @@ def latest_notice(connection: Connection, episode: Episode) -> Notice | None:
     return Notice.model_validate(stored) if stored else None
 
 
-def latest_notices(connection: Connection, limit: int) -> list[Notice]:
-    query = select(events.c.notice).order_by(events.c.id.desc()).limit(limit)
-    return [Notice.model_validate(stored) for stored in connection.scalars(query)]
-
-
 def add_silence(
     connection: Connection,
     rule: str | None,

@@ -17,6 +17,11 @@ def next_headline_id(connection: Connection) -> int:
     return next_id(connection, headlines)
 
 
+def count_headlines(connection: Connection) -> int:
+    """Ids have no gaps, and rows are never deleted."""
+    return next_headline_id(connection) - 1
+
+
 def key_owners(connection: Connection, keys: Iterable[int]) -> dict[int, int]:
     """The id of the headline that each known key identifies."""
     return {

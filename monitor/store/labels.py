@@ -10,6 +10,7 @@ from monitor.emotion.labels import Emotion
 from monitor.errors import InputError
 from monitor.store.tables import headlines, labels
 from monitor.store.tallies import forget_tallies
+from monitor.text.normalise import fold
 
 
 def majority(votes: Sequence[Emotion]) -> Emotion:
@@ -54,6 +55,12 @@ def add_label(
         .values(emotion=winner, live_emotion=headline.live_emotion and winner)
     )
     forget_tallies(connection, [headline.published])
+
+
+def known_spelling(connection: Connection, person: str) -> str:
+    """The name under which someone has labelled before, so that nobody votes twice."""
+    names = connection.scalars(select(labels.c.person).distinct().order_by(labels.c.person))
+    return next((name for name in names if fold(name) == fold(person)), person)
 
 
 def labels_by_headline(connection: Connection) -> list[tuple[str, dict[str, Emotion]]]:

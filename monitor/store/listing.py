@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, select
 
+from monitor.config import Config
+from monitor.config.base import require_known
 from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.store.scope import EVERYTHING, Scope, words_match
 from monitor.store.tables import headline_words, headlines
 from monitor.store.tallies import TIMED
+from monitor.text.normalise import normalise
 
 CANDIDATES_TRIED = (400, 4_000)
 _NEWEST_FIRST = (headlines.c.published.desc(), headlines.c.id.desc())
@@ -137,3 +140,12 @@ def stored_outlets(connection: Connection) -> list[str]:
     following = select(func.min(outlet)).where(outlet > found.c.name).scalar_subquery()
     found = found.union_all(select(following).where(found.c.name.is_not(None)))
     return sorted(connection.scalars(select(found.c.name).where(found.c.name.is_not(None))))
+
+
+def outlets_named(connection: Connection, config: Config, name: str) -> tuple[str, ...]:
+    """By any spelling. An unknown one is an error, since no results would look like an answer."""
+    known = sorted({*stored_outlets(connection), *(feed.outlet for feed in config.feeds)})
+    same = tuple(outlet for outlet in known if normalise(outlet) == normalise(name))
+    if not same:
+        require_known("outlet", name, known)
+    return same

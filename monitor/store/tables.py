@@ -194,6 +194,7 @@ episodes = Table(
     Column("told_severity", Text),
     Column("told_at", UtcTime),
     _required("told_stories", Json),
+    _required("queued", Boolean),
     Index("episodes_by_end", "ended"),
 )
 

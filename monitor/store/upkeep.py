@@ -1,5 +1,6 @@
 """Backing up, copying and pruning."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -24,6 +25,8 @@ def back_up(database: Database, file: Path) -> None:
     if file.exists():
         raise InputError(f"{file} already exists, and a backup never overwrites")
     file.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(file.parent, os.W_OK):
+        raise InputError(f"there is no permission to write in {file.parent}")
     with TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
         partial = Path(folder) / "partial.db"
         if database.file:

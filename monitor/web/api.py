@@ -14,7 +14,7 @@ from monitor.health.metrics import metrics
 from monitor.health.verdict import health
 from monitor.reports.model import Figure
 from monitor.reports.trends import build_trend
-from monitor.share import tally
+from monitor.share import story_name, tally
 from monitor.store.feeds import feed_health
 from monitor.store.history import events_before
 from monitor.store.tallies import TIMED, labelled
@@ -38,7 +38,7 @@ def headlines() -> ResponseReturnValue:
     with visit.database.read() as connection:
         found, cursor = Filters.of(visit).page(connection, _limit())
     # As text, because JavaScript's numbers cannot hold 64 bits.
-    return _paged([{**dict(each), "story": str(each.story)} for each in found], cursor)
+    return _paged([{**dict(each), "story": story_name(each.story)} for each in found], cursor)
 
 
 @routes.get("/api/trend")

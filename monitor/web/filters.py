@@ -13,7 +13,7 @@ from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.errors import InputError
 from monitor.reports.model import HISTORY_DAYS
 from monitor.reports.period import YEARS, checked_days, parse_day
-from monitor.store.listing import Headline, Position, Selection, newest_headlines
+from monitor.store.listing import Headline, Position, Selection, newest_headlines, outlets_named
 from monitor.store.reports import Days
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import stored_span
@@ -128,7 +128,10 @@ def _scope(visit: Visit) -> Scope:
         watchlists = {each.name: each for each in visit.config.watchlists}
         require_known("watchlist", name, list(watchlists))
         scope = Scope.of_watchlist(watchlists[name])
-    return replace(scope, outlets=(outlet,)) if outlet else scope
+    if outlet is None:
+        return scope
+    with visit.database.read() as connection:
+        return replace(scope, outlets=outlets_named(connection, visit.config, outlet))
 
 
 def _day_or_time(name: str, visit: Visit) -> date | None:

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from monitor.errors import InputError
 from monitor.store import review
-from monitor.store.labels import add_label
+from monitor.store.labels import add_label, known_spelling
 from monitor.store.listing import find_headline
 from monitor.web.access import local_address
 from monitor.web.audit import findings
@@ -74,6 +74,8 @@ def introduce() -> ResponseReturnValue:
     name = _tidy(text("name") or "")
     if not name:
         raise InputError("a name is needed, to keep your labels apart from other people's")
+    with current_visit().database.read() as connection:
+        name = known_spelling(connection, name)
     response = make_response(redirect(local_address(request.form.get("back", "")), 303))
     response.set_cookie(PERSON_COOKIE, name, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
     return response

@@ -1,9 +1,9 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
 from monitor.alerts.backtest import Backtest
-from monitor.clock import DAY
+from monitor.clock import DAY, day_start
 from monitor.feeds.item import Item
 from monitor.ingest.labelling import reclassify
 from monitor.store.episodes import add_silence, recent_episodes
@@ -378,3 +378,22 @@ def test_removing_an_outlet_does_not_repeat_its_alert(newsroom):
     assert newsroom.changes() == ["firing"]
     newsroom.configure(feeds=FEEDS[1:], **rule(per_outlet=True))
     assert newsroom.changes(minutes(5)) + newsroom.changes(minutes(30)) == []
+
+
+def test_an_alert_that_began_with_no_webhook_is_sent_once_there_is_one(newsroom):
+    newsroom.configure(webhooks=[])
+    newsroom.publish(20, 0)
+    assert newsroom.changes() + newsroom.changes() == ["firing"]
+    newsroom.configure()
+    assert newsroom.changes() + newsroom.changes() == ["firing"]
+    assert len(newsroom.messages()) == 1
+
+
+def test_a_backtest_counts_its_rate_over_the_days_asked_for(newsroom):
+    newsroom.publish(0, 96, over=4 * DAY)
+    start = day_start(date(2026, 10, 11), newsroom.config.timezone)
+    with newsroom.database.read() as connection:
+        backtest = Backtest.of_stored(
+            connection, newsroom.config.alerts[0], newsroom.config, start, start + DAY
+        )
+    assert backtest.weeks == 1 / 7

@@ -97,7 +97,8 @@ def test_each_refused_row_is_listed_with_its_line_and_cause(lite):
     }
     result = lite.load("\n".join(["outlet,date,title", *rows, f"a,2025-03-01,{WIN}"]))
     assert (result.exit_code, result.stdout) == (0, "1 new, 0 already stored, 9 refused\n")
-    listed = result.stderr.splitlines()
+    *listed, outlets = result.stderr.splitlines()
+    assert outlets == "Outlets not seen before: a"
     for line, (cause, message) in enumerate(zip(rows.values(), listed, strict=True), start=2):
         assert f"line {line}: {cause}" in message
 
@@ -250,3 +251,22 @@ def test_a_damaged_export_row_is_refused_by_its_column(lite, damage):
     assert (
         f"line 1: the column {next(iter(damage))}" in lite.load(json.dumps(record | damage)).stderr
     )
+
+
+def test_two_files_that_number_their_rows_alike_lose_nothing(lite):
+    for day, title in ((1, FIRE), (2, WIN)):
+        lite.load(f"guid,source,published,title\n1,Hill,2025-03-0{day},{title}\n")
+    assert lite.stored("title") == [(FIRE,), (WIN,)]
+
+
+@pytest.mark.parametrize(
+    ("written", "clock", "published", "precision"),
+    [
+        ("2025-03-21 00:00:00", "21:30:00", "2025-03-21T21:30:00+03:00", "time"),
+        ("3/21/2025 0:00", "21:30", "2025-03-21T21:30:00+03:00", "time"),
+        ("3/21/2025 12:00 AM", "", "2025-03-21T00:00:00+03:00", "date"),
+    ],
+)
+def test_a_spreadsheets_midnight_is_not_a_time(lite, written, clock, published, precision):
+    lite.load(f"source,date,time,title\nHill,{written},{clock},{FIRE}\n")
+    assert lite.stored("published", "precision") == [(published, precision)]

@@ -52,6 +52,12 @@ def test_values_may_be_typed_loosely(load):
     config = load('language = "AR"\nreports.at = "6:30"\npolling.interval = "1H 30m"')
     assert (config.language, config.reports.at) == ("ar", time(6, 30))
     assert config.polling.interval == timedelta(minutes=90)
+    assert load('timezone = "africa/cairo"').timezone.key == "Africa/Cairo"
+
+
+def test_terms_typed_in_one_pair_of_quotes_are_separate_terms(load):
+    config = load('[[watchlists]]\nname = "w"\ninclude = ["انفجار، حريق", "ميناء جدة"]')
+    assert config.watchlists[0].include == ("انفجار", "حريق", "ميناء جدة")
 
 
 @pytest.mark.parametrize(
@@ -67,6 +73,10 @@ def test_values_may_be_typed_loosely(load):
         ('[[alerts]]\nname = "a"\nwarning = 0.5\ncritical = 0.4', "critical must not be below"),
         ('[[alerts]]\nname = "a"\nwebhooks = ["desk"]', "unknown webhook 'desk'"),
         (FEED + '[[alerts]]\nname = "a"\noutlets = ["رياض"]', "did you mean 'الرياض'"),
+        ('[[alerts]]\nname = "a"\nwindow = "3M"', "minutes or months"),
+        ('[[alerts]]\nname = "a"\nkind = "shift"\nwarning = 0.47', "not shares"),
+        (FEED + 'section = "sport"\n[[alerts]]\nname = "a"\nsections = ["sports"]', "mean 'sport'"),
+        (FEED + FEED.replace("الرياض", "الرّياض").replace("rss", "atom"), "also spelt"),
         (FEED + FEED, "listed 2 times"),
         ('[feeds]\noutlet = "a"', "sections as [[name]]"),
         ('[[feeds]]\noutlet = "a"\nurl = "file:///etc/hostname"', "starts with http"),

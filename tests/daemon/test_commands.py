@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from monitor.clock import DAY, utc_now
 from tests.support.world import CALM, COMMAND, DARK, SECRET_PATH, items
 
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -76,13 +77,24 @@ def test_silences_are_added_listed_and_ended(install):
 
 @sqlite_only
 def test_history_is_replayed_backed_up_restored_and_pruned(install, world, tmp_path):
-    world.feeds["/a"] = items(DARK, 20)
+    world.feeds["/a"] = [
+        replace(each, published=each.published - 2 * DAY) for each in items(DARK, 20)
+    ]
     install.run("run", "--once")
     assert "critical" in install.run("backtest").stdout
     assert "warning = " in install.run("backtest", "--suggest", "1").stdout
     assert install.run("reclassify").stdout.startswith("0 headlines")
     install.run("backup", "saved.db")
-    assert install.run("prune", "--older-than", "0s").stdout.startswith("20 headlines")
+    install.run("backup", "nightly/")
+    assert len(list((tmp_path / "nightly").glob("monitor-*.db"))) == 1
+    assert "at least" in install.run("prune", "--older-than", "6m", succeeds=False).stderr
+    assert install.run("prune", "--older-than", "1d").stdout.startswith("20 headlines")
+    assert (
+        "Pruned headlines"
+        in install.run(
+            "report", "--from", utc_now().date() - 4 * DAY, "--to", utc_now().date()
+        ).stdout
+    )
     install.database_url = f"sqlite:///{tmp_path}/restored.db"
     install.configure()
     install.run("copy", "--from", "saved.db")

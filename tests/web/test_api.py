@@ -177,3 +177,9 @@ def test_the_calm_feed_leaves_out_the_chosen_emotions_and_repeats(newsroom, clie
     assert entries("?without=negative,neutral,surprise,happiness") == {}
     unchanged = {"If-None-Match": client.get("/calm.atom").headers["ETag"]}
     assert client.get("/calm.atom", headers=unchanged).status_code == 304
+
+
+def test_an_outlet_is_found_in_any_spelling_and_an_unknown_one_is_refused(newsroom, client):
+    newsroom.publish(1, 0, outlet="Sabq")
+    assert len(everything(client, "/api/headlines", outlet="sabq")) == 1
+    assert client.get("/api/headlines?outlet=Sabqq").status_code == 400
