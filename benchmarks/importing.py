@@ -41,7 +41,7 @@ def write_archive(path: Path, numbers: range, vocabulary: list[str]) -> None:
 def measure(what: str, rows: int, *arguments: object) -> None:
     before, started = os.times(), time.perf_counter()
     command = [sys.executable, "-m", "monitor", *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     seconds, after = time.perf_counter() - started, os.times()
     cpu = sum(after[2:4]) - sum(before[2:4])
     print(f"{what:<36}{rows / seconds:>8,.0f} rows/s{rows / cpu:>8,.0f} rows/CPU s", flush=True)

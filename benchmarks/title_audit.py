@@ -35,8 +35,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     reader = ArchiveReader(ImportOptions(keep_undated=True), Config().timezone, [], utc_now())
-    order = reader.survey(options.archive).order
-    entries = [reader.from_row(r.values, order).entry for r in reader.rows(options.archive, print)]
+    survey = reader.survey(options.archive)
+    entries = [reader.from_row(r.values, survey).entry for r in reader.rows(options.archive, print)]
     rows = [entry.row for entry in entries]
     stories = [
         (one, other)

@@ -39,6 +39,7 @@ def ingest(
     trust.vet(entries)
     keys = [key for entry in entries for key in (*entry.own_keys(), entry.title_key())]
     known = store.by_keys(connection, keys)
+    free_keys = set(keys).difference(known)
     listed = {entry.normalised for entry in entries}
     first_id = store.next_headline_id(connection)
 
@@ -78,7 +79,7 @@ def ingest(
             _let_rules_count(headline, unlabelled)
     store.add(connection, new)
     store.replace(connection, list(changed.values()))
-    store.assign_keys(connection, owners)
+    store.assign_keys(connection, owners, maybe_taken=owners.keys() - free_keys)
     forget_tallies(connection, [headline["published"] for headline in touched])
     return Ingested(matched, new)
 

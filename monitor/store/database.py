@@ -103,8 +103,8 @@ class Database:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
+        except (exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreError(f"database {self}: {cause}") from error
         except exc.TimeoutError as error:
             raise StoreError(f"database {self}: every connection is busy") from error

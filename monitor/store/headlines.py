@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from monitor.store.rows import chunks, insert_many, next_id
 from monitor.store.scope import searchable
@@ -46,16 +45,13 @@ def by_keys(connection: Connection, keys: Iterable[int]) -> dict[int, Headline]:
     return {key: rows[owner] for key, owner in owners.items()}
 
 
-def assign_keys(connection: Connection, owners: Mapping[int, int]) -> None:
-    if owners:
-        dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
-        insert = dialect.insert(headline_keys)
-        connection.execute(
-            insert.on_conflict_do_update(
-                index_elements=["key"], set_={"headline_id": insert.excluded.headline_id}
-            ),
-            [{"key": key, "headline_id": owner} for key, owner in owners.items()],
-        )
+def assign_keys(
+    connection: Connection, owners: Mapping[int, int], maybe_taken: Iterable[int]
+) -> None:
+    for chunk in chunks(maybe_taken):
+        connection.execute(headline_keys.delete().where(headline_keys.c.key.in_(chunk)))
+    rows = [{"key": key, "headline_id": owner} for key, owner in owners.items()]
+    insert_many(connection, headline_keys, rows)
 
 
 def corrected(connection: Connection, ids: Collection[int]) -> set[int]:

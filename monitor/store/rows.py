@@ -31,5 +31,21 @@ def insert_one(connection: Connection, table: Table, **values: Any) -> int:
 def insert_many(
     connection: Connection, table: TableClause, rows: Sequence[Mapping[str, Any]]
 ) -> None:
-    if rows:
+    """Every row has the keys of the first."""
+    if not rows:
+        return
+    if connection.dialect.name == "sqlite":
         connection.execute(table.insert(), rows)
+        return
+    # COPY is several times quicker than INSERT, and SQLAlchemy does not offer it.
+    dialect, columns = connection.dialect, [each for each in table.c if each.name in rows[0]]
+    names = ", ".join(f'"{each.name}"' for each in columns)
+    converters = [
+        (each.name, each.type.dialect_impl(dialect).bind_processor(dialect)) for each in columns
+    ]
+    driver: Any = connection.connection.driver_connection
+    with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(
+                [convert(row[name]) if convert else row[name] for name, convert in converters]
+            )
