@@ -40,6 +40,8 @@ def footprint(install, world, seconds):
         world.feeds[f"/{name}"] = [press.item() for _ in range(ITEMS)]
     world.feeds["/feed0"] += items(DARK, 200)
     install.configure(feeds=names, interval="5m", web=True)
+    # As on every start but the first, which also loads Alembic to create the tables.
+    install.stored()
     daemon = psutil.Process(install.start().pid)
     wait_until(world.delivered)
     ended = install.query("SELECT max(last_success) FROM feeds")[0]

@@ -120,12 +120,14 @@ def slack_down(install, world, _):
 
 
 def memory(install, world, _):
-    """Every cycle brings a new headline."""
+    """Every cycle brings a new headline, of words seen before so that the word caches settle."""
     install.configure('alerts = [{name = "share", window = "2s"}]', interval="20ms", web=True)
     daemon = psutil.Process(install.start().pid)
     sizes = {}
     for cycle in range(1, CYCLES + 1):
-        world.feeds["/a"] = (items(DARK if cycle % 5 == 0 else CALM, 1) + world.feeds["/a"])[:20]
+        words = f"{cycle // 100} من {cycle % 100}"
+        fresh = items((DARK if cycle % 5 == 0 else CALM).format(words), 1)
+        world.feeds["/a"] = (fresh + world.feeds["/a"])[:20]
         world.requests.clear()
         while not world.requests_to("/a"):
             time.sleep(0.004)

@@ -13,6 +13,9 @@ from tests.support.newsroom import Newsroom
 from tests.support.postgres import find_programs, running_server
 from tests.support.world import Install, open_world
 
+# On a busy machine torch's threads wait for each other, and a tiny model takes minutes.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -18,6 +18,7 @@ from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
 from monitor.daemon.intake import Intake
+from monitor.daemon.memory import release_freed_memory
 from monitor.daemon.poller import Poller
 from monitor.daemon.worker import Worker
 from monitor.emotion.classifier import Classifier
@@ -104,7 +105,7 @@ class Rounds:
         self._evaluated = ended
         await self._start_deliveries()
         self._start(self._chores, "heartbeat", self._send_heartbeat())
-        self._start(self._chores, "reports", asyncio.to_thread(self._write_reports))
+        self._start(self._chores, "housekeeping", asyncio.to_thread(self._housekeeping))
 
     async def _start_deliveries(self) -> None:
         for name in await asyncio.to_thread(self._courier.due, utc_now()):
@@ -127,12 +128,13 @@ class Rounds:
                 finding=wording.sentence(notice, "en", self._config.timezone),
             )
 
-    def _write_reports(self) -> None:
+    def _housekeeping(self) -> None:
         # `run --once` writes no report, and should not pay for importing what does.
         from monitor.reports.schedule import issue_due_reports
 
         cache_tallies(self._database, self._config, utc_now())
         issue_due_reports(self._database, self._config, utc_now())
+        release_freed_memory()
 
     async def _send_heartbeat(self) -> None:
         url = self._config.health.heartbeat()

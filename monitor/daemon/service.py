@@ -15,6 +15,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.daemon import systemd
+from monitor.daemon.memory import share_one_heap
 from monitor.daemon.rounds import Rounds, open_rounds
 from monitor.daemon.startup import Setup, prepared_database, register_feeds
 from monitor.daemon.worker import Worker
@@ -32,6 +33,7 @@ class Service:
     """Runs until SIGTERM, SIGINT or `stop`. SIGHUP reloads the config."""
 
     def __init__(self, load_config: Callable[[], Config]) -> None:
+        share_one_heap()
         self._load_config = load_config
         self._setup = Setup.of(load_config())
         self._worker = Worker()

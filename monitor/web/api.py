@@ -10,7 +10,6 @@ from monitor.alerts.live import current_shares
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
 from monitor.errors import InputError
-from monitor.health.metrics import metrics
 from monitor.health.verdict import health
 from monitor.reports.model import Figure
 from monitor.reports.trends import build_trend
@@ -141,6 +140,8 @@ def healthz() -> Response:
 
 @routes.get("/metrics")
 def prometheus_metrics() -> Response:
+    from monitor.health.metrics import metrics  # Most installs are never scraped.
+
     visit = current_visit()
     content = metrics(visit.database, visit.config, visit.now)
     return Response(content, mimetype="text/plain; version=0.0.4")
