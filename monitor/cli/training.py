@@ -84,6 +84,8 @@ def train(
         typer.echo("\nThese rows also set the new model's calibration, which flatters it a little.")
     if after.confusion.macro_f1 <= before.confusion.macro_f1:
         typer.echo("\nThe new model is no better than the old one on these rows.")
+    if after.confusion.share_error > before.confusion.share_error:
+        typer.echo("\nIts negative share, which alerts rest on, is further off than the old one's.")
     typer.echo(f"\nTo use it, put this at the top of the config:\nmodel = '{out.resolve()}'")
 
 

@@ -113,7 +113,9 @@ class Confusion:
         values = np.array([measure(Confusion(self.labels, table)) for table in tables])
         if np.isnan(values).all():
             return np.full(2, np.nan)
-        return np.asarray(np.nanpercentile(values, [2.5, 97.5], axis=0))
+        ends = np.nanpercentile(values, [2.5, 97.5], axis=0)
+        # Rows that are all right, or all wrong, resample alike: that is no evidence of certainty.
+        return np.where(ends[0] == ends[1], np.nan, ends)
 
 
 def calibration_error(probabilities: NDArray[np.float32], truth: NDArray[np.intp]) -> float:
