@@ -37,6 +37,8 @@ class Schedule:
     dropout: Chance = 0.2
     view_dropout: Chance = 0.2
     word_dropout: Chance = 0.05
+    # Muon learns more from each large batch than AdamW does, and costs more for each.
+    muon: bool = False
     # About twice as fast on a processor with bfloat16 instructions, and far slower without.
     bfloat16: bool = False
     seed: int = 0
@@ -113,12 +115,32 @@ def _epoch(
 def _optimisers(network: torch.nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     dense = dict(network.named_parameters())
     table = dense.pop("table.vectors")
-    return [
-        torch.optim.SparseAdam([table], schedule.table_learning_rate),
-        torch.optim.AdamW(
-            dense.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-        ),
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.SparseAdam([table], schedule.table_learning_rate)
     ]
+    if schedule.muon:
+        hidden = [name for name in dense if dense[name].dim() > 1 and "verdict" not in name]
+        optimisers.append(_muon([dense.pop(name) for name in hidden], schedule))
+    rest = torch.optim.AdamW(
+        dense.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    return [*optimisers, rest]
+
+
+def _muon(weights: Sequence[torch.Tensor], schedule: Schedule) -> torch.optim.Optimizer:
+    """Muon takes only matrices, so it is given flat views of the kernels."""
+    matrices = [weight.detach().view(len(weight), -1) for weight in weights]
+    muon = torch.optim.Muon(
+        matrices, schedule.learning_rate, schedule.weight_decay, adjust_lr_fn="match_rms_adamw"
+    )
+
+    def move_gradients(*_: object) -> None:
+        for matrix, weight in zip(matrices, weights, strict=True):
+            assert weight.grad is not None
+            matrix.grad, weight.grad = weight.grad.flatten(1), None
+
+    muon.register_step_pre_hook(move_gradients)
+    return muon
 
 
 def _hide_some(rows: torch.Tensor, schedule: Schedule) -> torch.Tensor:

@@ -111,7 +111,7 @@ def test_a_distilling_recipe_runs_through_and_resumes_from_its_cache(tmp_path, m
     encoder = BertModel(BertConfig(vocab_size=len(vocabulary), num_hidden_layers=4, **sizes))
     encoder.save_pretrained(tmp_path / "bert")
     (tmp_path / "distil.toml").write_text(
-        f"{SMALL_RECIPE}[distillation]\nencoder = '{tmp_path / 'bert'}'\n"
+        f"{SMALL_RECIPE}muon = true\n[distillation]\nencoder = '{tmp_path / 'bert'}'\n"
         "encoder_epochs = 1\ntexts = 30\nsplices = 20"
     )
     sentences = write_rows(tmp_path / "sentences.tsv", ROWS)
