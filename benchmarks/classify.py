@@ -22,7 +22,7 @@ from monitor.emotion.line_input import text_batches
 HEADLINES = 50_000
 RUNS = 3
 TRANSFORMER = "FacebookAI/xlm-roberta-base"
-SAMPLE = 2048
+SAMPLE = 1024
 BATCH = 64
 
 
