@@ -20,7 +20,7 @@ from monitor.learn.evaluation import MEASURES
 from monitor.learn.labelled import Labelled, emotion_named, read_labelled
 from monitor.learn.metrics import Confusion
 from monitor.learn.model_file import load_model
-from monitor.learn.published.tables import Table, as_markdown
+from monitor.learn.tables import Table, as_markdown
 from monitor.text.clean import clean_title
 
 COUNTRIES = [

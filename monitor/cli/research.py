@@ -10,7 +10,7 @@ import typer
 from monitor.cli.options import ConfigPath
 
 if TYPE_CHECKING:
-    from monitor.learn.published.tables import Table
+    from monitor.learn.tables import Table
 
 DEFAULT_FOLDS = 5
 
@@ -110,7 +110,7 @@ def agreement(
     from monitor.errors import InputError
     from monitor.files.spreadsheet import write_csv
     from monitor.learn.published.agreement import majority_labels, read_votes, summary
-    from monitor.learn.published.tables import Table
+    from monitor.learn.tables import Table
     from monitor.store.database import open_database
     from monitor.store.labels import labels_by_headline
 
@@ -152,6 +152,6 @@ def rebuild_social(
 
 
 def _print(tables: Sequence["Table"], output_format: Format) -> None:
-    from monitor.learn.published.tables import as_json, as_markdown
+    from monitor.learn.tables import as_json, as_markdown
 
     print((as_json if output_format is Format.JSON else as_markdown)(tables))

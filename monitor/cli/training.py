@@ -53,9 +53,9 @@ def train(
     from monitor.learn import evaluation
     from monitor.learn.fine_tuning import fine_tune
     from monitor.learn.model_file import load_model, save_model
-    from monitor.learn.published.tables import as_markdown
     from monitor.learn.recipe.build import follow
     from monitor.learn.recipe.settings import read_recipe
+    from monitor.learn.tables import as_markdown
 
     settings = load_config(config)
     in_use = settings.model or SHIPPED_MODEL
@@ -107,7 +107,7 @@ def evaluate(
     from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
     from monitor.learn import evaluation, heat_map
-    from monitor.learn.published.tables import as_json, as_markdown, confusion_table
+    from monitor.learn.tables import as_json, as_markdown, confusion_table
 
     if matrix and matrix.suffix.lower() != ".svg":
         raise InputError("the matrix is drawn as SVG; give --matrix a name that ends in .svg")

@@ -11,7 +11,7 @@ from monitor.emotion.classifier import Classifier
 from monitor.emotion.labels import EMOTIONS
 from monitor.learn.labelled import Labelled, emotion_numbers
 from monitor.learn.metrics import Confusion, calibration_error
-from monitor.learn.published.tables import Cell, Table
+from monitor.learn.tables import Cell, Table
 from monitor.text.clean import clean_title
 
 MIN_OUTLET_ROWS = 100

@@ -13,7 +13,7 @@ from monitor.emotion.line_input import TEXT_HEADERS
 from monitor.errors import InputError
 from monitor.files.tables import Row, read_table
 from monitor.learn.labelled import LABEL_HEADERS, emotion_named
-from monitor.learn.published.tables import Table
+from monitor.learn.tables import Table
 from monitor.text.normalise import normalise
 
 Votes = Sequence[tuple[str, Mapping[str, Emotion]]]

@@ -7,7 +7,7 @@ from pathlib import Path
 from monitor.learn.labelled import Labelled, read_labelled
 from monitor.learn.published import headlines, irony, splits, tweets
 from monitor.learn.published.corpora import read_irony
-from monitor.learn.published.tables import Table, count_table
+from monitor.learn.tables import Table, count_table
 
 
 @dataclass(frozen=True)

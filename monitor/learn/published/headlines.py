@@ -23,7 +23,7 @@ from monitor.learn.metrics import Confusion
 from monitor.learn.published import splits
 from monitor.learn.published.deep_cnn import SHIFTED_FLOOR, DeepCnn, TwoLevelCnn
 from monitor.learn.published.splits import Split, labels_of, texts_of
-from monitor.learn.published.tables import SCORE_HEADER, Cell, Table, confusion_table, scores
+from monitor.learn.tables import SCORE_HEADER, Cell, Table, confusion_table, scores
 from monitor.learn.training import train_and_predict
 from monitor.progress import track
 from monitor.text.normalise import fold, strip_marks

@@ -18,8 +18,8 @@ from monitor.learn.labelled import Labelled
 from monitor.learn.metrics import Confusion
 from monitor.learn.published import splits
 from monitor.learn.published.splits import Split, labels_of, texts_of
-from monitor.learn.published.tables import Table, confusion_table
 from monitor.learn.published.terms import Terms
+from monitor.learn.tables import Table, confusion_table
 
 IRONIC, LITERAL = "ironic", "literal"
 VOTERS = ("bayes", "svm", "sgd")

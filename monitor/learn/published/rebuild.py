@@ -11,7 +11,7 @@ from monitor.learn.metrics import Confusion
 from monitor.learn.published import corpora, irony, tweets
 from monitor.learn.published.social import SocialModel
 from monitor.learn.published.splits import Split, texts_of, without_copies
-from monitor.learn.published.tables import Cell, Table
+from monitor.learn.tables import Cell, Table
 from monitor.progress import track
 
 SEED = 0

@@ -22,7 +22,7 @@ from monitor.learn.metrics import Confusion
 from monitor.learn.published import splits
 from monitor.learn.published.social import SocialModel
 from monitor.learn.published.splits import Split, labels_of, texts_of
-from monitor.learn.published.tables import SCORE_HEADER, Table, confusion_table, scores
+from monitor.learn.tables import SCORE_HEADER, Table, confusion_table, scores
 from monitor.progress import track
 from monitor.text.normalise import fold, words
 

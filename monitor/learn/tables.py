@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from monitor.learn.metrics import Confusion
+from monitor.terminal import printable
 
 Cell = str | int | float | None
 
@@ -59,14 +60,10 @@ def _markdown(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     ruled = ("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
-    return "\n".join([_printable(table.title), "", *ruled])
+    return "\n".join([printable(table.title), "", *ruled])
 
 
 def _text(cell: Cell, places: int) -> str:
     if isinstance(cell, float):
         return f"{cell:.{places}f}"
-    return "" if cell is None else _printable(str(cell)).replace("|", "\\|")
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "" if cell is None else printable(str(cell)).replace("|", "\\|")
