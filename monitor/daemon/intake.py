@@ -17,6 +17,7 @@ from monitor.feeds.fetch import Fetched
 from monitor.feeds.parse import ParsedFeed, parse_feed
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry, Trust
+from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.store import feeds as store
 from monitor.store.database import Database
@@ -114,6 +115,10 @@ class Intake:
 
     def _store(self, batch: Sequence[_Read]) -> None:
         try:
+            # Now and all at once: the model is quicker on many, and the write lock is not held.
+            label_with_model(
+                [entry.row for read in batch for entry in read.entries], self._classifier
+            )
             with self._database.write() as connection:
                 counts = [self._write(connection, read) for read in batch]
         except Exception as error:

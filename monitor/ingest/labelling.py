@@ -17,7 +17,7 @@ LABEL_COLUMNS = ("emotion", "model_emotion", "model", *PROBABILITY_COLUMNS)
 
 
 def label_with_model(
-    headlines: Sequence[Headline], classifier: Classifier, corrected: Collection[int]
+    headlines: Sequence[Headline], classifier: Classifier, corrected: Collection[int] = ()
 ) -> None:
     """Fill in the label columns. Ids in `corrected` keep the emotion that people gave them."""
     arabic = []
@@ -30,7 +30,7 @@ def label_with_model(
     for headline, prediction in zip(arabic, predictions, strict=True):
         headline.update(zip(PROBABILITY_COLUMNS, prediction.probabilities.values(), strict=True))
         headline["model"], headline["model_emotion"] = classifier.version, prediction.emotion
-        if headline["id"] not in corrected:
+        if headline.get("id") not in corrected:
             headline["emotion"] = prediction.emotion
 
 

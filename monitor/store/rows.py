@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, TableClause, func, select
@@ -31,21 +32,27 @@ def insert_one(connection: Connection, table: Table, **values: Any) -> int:
 def insert_many(
     connection: Connection, table: TableClause, rows: Sequence[Mapping[str, Any]]
 ) -> None:
-    """Every row has the keys of the first."""
+    """Every row has the keys of the first.
+
+    This goes to the driver: SQLAlchemy offers no COPY, and its work on each row costs as much as
+    SQLite's own.
+    """
     if not rows:
         return
-    if connection.dialect.name == "sqlite":
-        connection.execute(table.insert(), rows)
-        return
-    # COPY is several times quicker than INSERT, and SQLAlchemy does not offer it.
     dialect, columns = connection.dialect, [each for each in table.c if each.name in rows[0]]
     names = ", ".join(f'"{each.name}"' for each in columns)
-    converters = [
-        (each.name, each.type.dialect_impl(dialect).bind_processor(dialect)) for each in columns
-    ]
-    driver: Any = connection.connection.driver_connection
-    with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(
-                [convert(row[name]) if convert else row[name] for name, convert in converters]
-            )
+    target = f"{table.name} ({names})"
+    by_column = []
+    for each in columns:
+        values = map(itemgetter(each.name), rows)
+        convert = each.type.dialect_impl(dialect).bind_processor(dialect)
+        by_column.append(map(convert, values) if convert else values)
+    converted = list(zip(*by_column, strict=True))
+    if dialect.name == "sqlite":
+        places = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({places})", converted)
+    else:
+        driver: Any = connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in converted:
+                copy.write_row(row)

@@ -82,7 +82,8 @@ class World(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
-    wbufsize = -1
+    # Else the last packet of each answer waits 40 ms for an acknowledgement.
+    disable_nagle_algorithm = True
 
     def do_GET(self):
         feed = self.server.feeds[self.path]
