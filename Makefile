@@ -21,7 +21,7 @@ bench: .venv/bench
 	$(BIN)/python -m benchmarks.polling
 	$(BIN)/python -m benchmarks.daemon
 	$(BIN)/python -m benchmarks.importing
-	$(BIN)/python -m benchmarks.classify
+	$(BIN)/python -m benchmarks.classify models/headlines-written.tsv
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
