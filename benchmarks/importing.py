@@ -16,7 +16,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from monitor.files.spreadsheet import write_csv
-from monitor.resources import MODELS
+from monitor.resources import WRITTEN_HEADLINES
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 BETWEEN_HEADLINES = timedelta(minutes=1)
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--database", default="sqlite:///monitor.db")
     options = parser.parse_args()
-    written = (MODELS / "headlines-written.tsv").read_text(encoding="utf-8").split()
+    written = WRITTEN_HEADLINES.read_text(encoding="utf-8").split()
     vocabulary = [word for word in written if not word.isascii()]
     with tempfile.TemporaryDirectory() as folder:
         config, archive = Path(folder, "config.toml"), Path(folder, "archive.csv")

@@ -7,5 +7,6 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 MODELS = _ROOT / "models"
+WRITTEN_HEADLINES = MODELS / "headlines-written.tsv"
 MIGRATIONS = _ROOT / "migrations"
 DEFAULT_CONFIG = _ROOT / "config.toml"

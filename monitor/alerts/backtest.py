@@ -10,7 +10,7 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from monitor.alerts.watcher import Outcome, Watcher, emotions_of
+from monitor.alerts.watcher import Outcome, Watcher, emotions_of, memory_of
 from monitor.clock import DAY, INSTANT, round_down
 from monitor.config import Config, Rule
 from monitor.config.rules import Kind
@@ -182,7 +182,7 @@ class Backtest:
             steps = [outcome.step for outcome in outcomes]
             episodes = [each for step in steps for each in (step.lapsed, step.episode) if each]
             current = [episode for episode in episodes if not episode.ended]
-            forgotten = now - 2 * (rule.baseline + rule.window)
+            forgotten = now - memory_of(rule)
             ended = [each for each in ended + episodes if each.ended and each.ended > forgotten]
             # Nothing can change while the window is empty, so gaps in an archive are skipped.
             upcoming = self.history.first_from(now - rule.window)

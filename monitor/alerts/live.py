@@ -13,7 +13,7 @@ from monitor.alerts.episode import Step, Timing, advance
 from monitor.alerts.feed_checks import check_feeds
 from monitor.alerts.payloads import alert_payload
 from monitor.alerts.stored_history import StoredHistory
-from monitor.alerts.watcher import Watcher, emotions_of, window_of
+from monitor.alerts.watcher import Watcher, emotions_of, memory_of, window_of
 from monitor.config import Config, Rule, Webhook
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.emotion.labels import Emotion
@@ -68,10 +68,8 @@ def evaluate_rules(
 class _Evaluation:
     def __init__(self, connection: Connection, config: Config, now: datetime) -> None:
         self.connection, self.config, self.now = connection, config, now
-        look_back = max(
-            (rule.baseline + rule.window for rule in config.alerts), default=timedelta()
-        )
-        stored = store.recent_episodes(connection, now - 2 * look_back)
+        memory = max(map(memory_of, config.alerts), default=timedelta())
+        stored = store.recent_episodes(connection, now - memory)
         self.episodes = [self._untold_if_unheard(episode) for episode in stored]
         self.open = {(each.rule, each.subject): each for each in self.episodes if not each.ended}
         self.silences = store.active_silences(connection, now)

@@ -53,6 +53,11 @@ def emotions_of(rule: Rule, config: Config) -> tuple[Emotion, ...]:
     return rule.emotions or (EMOTIONS if rule.kind in ("volume", "spread") else config.negative)
 
 
+def memory_of(rule: Rule) -> timedelta:
+    """How long an ended episode can still lie in a baseline, even that of a long open one."""
+    return 2 * (rule.baseline + rule.window)
+
+
 def window_of(rule: Rule, now: datetime) -> Span:
     """The last `window`, with `now` in it."""
     return now - rule.window + INSTANT, now + INSTANT
@@ -78,7 +83,7 @@ class Watcher:
         now: datetime,
         silenced: Callable[[str | None], bool] = lambda outlet: False,
     ) -> Iterator[Outcome]:
-        """`episodes` are the rule's open ones and those that ended within its baseline."""
+        """`episodes` are the rule's open ones and those that ended within `memory_of` it."""
         current = {episode.subject: episode for episode in episodes if episode.ended is None}
         groups = self.by_subject(self._history.window(*window_of(self.rule, now)))
         for subject in sorted(groups.keys() | current.keys()):

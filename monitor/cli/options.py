@@ -1,6 +1,7 @@
 """Options and argument types that several commands share."""
 
 from datetime import timedelta
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,11 @@ ConfigPath = Annotated[
         help="Default: $NEWS_MONITOR_CONFIG, ./config.toml, else the built-in one.",
     ),
 ]
+
+
+class TableFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 def duration_of(option: str, text: str) -> timedelta:

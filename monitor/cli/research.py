@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import ConfigPath
+from monitor.cli.options import ConfigPath, TableFormat
 
 if TYPE_CHECKING:
     from monitor.learn.tables import Table
@@ -28,12 +28,7 @@ class Features(StrEnum):
     NGRAMS = "ngrams"
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-OutputFormat = Annotated[Format, typer.Option("--format", help="text is Markdown.")]
+OutputFormat = Annotated[TableFormat, typer.Option("--format", help="text is Markdown.")]
 
 
 @commands.command(rich_help_panel="Research")
@@ -67,7 +62,7 @@ def compare(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For samples and splits.")] = 0,
-    output_format: OutputFormat = Format.TEXT,
+    output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Run published methods beside this project's own, on your labelled data."""
     from monitor.errors import InputError
@@ -102,7 +97,7 @@ def agreement(
         Path | None,
         typer.Option(help="Write the majority labels to this CSV file instead of printing them."),
     ] = None,
-    output_format: OutputFormat = Format.TEXT,
+    output_format: OutputFormat = TableFormat.TEXT,
     config: ConfigPath = None,
 ) -> None:
     """Measure how far labellers agree (Fleiss' kappa), and give their majority labels."""
@@ -143,7 +138,7 @@ def rebuild_social(
     news: Annotated[
         Path | None, typer.Option(help="A table of straight headlines, to count false irony on.")
     ] = None,
-    output_format: OutputFormat = Format.TEXT,
+    output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Train the social and irony models again, and measure them."""
     from monitor.learn.published.rebuild import rebuild
@@ -151,7 +146,7 @@ def rebuild_social(
     _print(rebuild(corpora, out, news), output_format)
 
 
-def _print(tables: Sequence["Table"], output_format: Format) -> None:
+def _print(tables: Sequence["Table"], output_format: TableFormat) -> None:
     from monitor.learn.tables import as_json, as_markdown
 
-    print((as_json if output_format is Format.JSON else as_markdown)(tables))
+    print((as_json if output_format is TableFormat.JSON else as_markdown)(tables))

@@ -1,13 +1,12 @@
 """The `train` and `evaluate` commands."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.options import ConfigPath
+from monitor.cli.options import ConfigPath, TableFormat
 from monitor.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,11 +16,6 @@ commands = typer.Typer()
 
 FINE_TUNING_HELD_OUT = 0.2
 MIN_ROWS = 5
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 @commands.command(rich_help_panel="Model")
@@ -95,7 +89,7 @@ def evaluate(
     model: Annotated[
         Path | None, typer.Option(help="A model file. Default: the one that the daemon uses.")
     ] = None,
-    output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    output_format: Annotated[TableFormat, typer.Option("--format")] = TableFormat.TEXT,
     matrix: Annotated[
         Path | None, typer.Option(help="Also draw the confusion matrix in this SVG file.")
     ] = None,
@@ -116,7 +110,7 @@ def evaluate(
     tables = evaluation.result_tables(result)
     if matrix:
         matrix.write_text(heat_map.as_svg(result.confusion), encoding="utf-8")
-    if output_format is Format.JSON:
+    if output_format is TableFormat.JSON:
         typer.echo(as_json([*tables, confusion_table(classifier.version, result.confusion)]))
     else:
         typer.echo(f"Model {classifier.version}\n\n{as_markdown(tables)}\n\nConfusion matrix\n")

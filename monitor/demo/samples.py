@@ -16,7 +16,7 @@ from monitor.feeds.item import Item
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Trust
 from monitor.ingest.pipeline import ingest
-from monitor.resources import MODELS
+from monitor.resources import WRITTEN_HEADLINES
 from monitor.store.database import Database
 from monitor.store.tallies import cache_tallies
 
@@ -34,7 +34,7 @@ class Samples:
     def __init__(self) -> None:
         self._random = random.Random(7)
         self._titles: dict[str, deque[str]] = defaultdict(deque)
-        with (MODELS / "headlines-written.tsv").open(encoding="utf-8") as file:
+        with WRITTEN_HEADLINES.open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
         for row in self._random.sample(rows, len(rows)):
             self._titles[row["emotion"]].append(row["title"])

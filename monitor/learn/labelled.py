@@ -12,7 +12,7 @@ from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.emotion.line_input import TEXT_HEADERS
 from monitor.errors import InputError
 from monitor.files.tables import Row, read_table
-from monitor.resources import MODELS
+from monitor.resources import WRITTEN_HEADLINES
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 
@@ -88,7 +88,7 @@ def read_labelled(
 
 def read_written() -> list[Labelled]:
     """The shipped model-written, model-labelled headlines."""
-    return read_labelled(MODELS / "headlines-written.tsv")
+    return read_labelled(WRITTEN_HEADLINES)
 
 
 def emotion_numbers(rows: Sequence[Labelled]) -> NDArray[np.intp]:

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from flask import request
 from sqlalchemy import Connection
 
-from monitor.clock import DAY, day_start, local_day
+from monitor.clock import DAY, INSTANT, day_start, local_day
 from monitor.config.base import require_known
 from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.errors import InputError
@@ -26,7 +26,6 @@ MAX_NUMBER = 2**53
 _SEARCH_TERM = re.compile(r'["«“]([^"»”]+)["»”]|([^\s"«»“”]+)')
 _CURSOR = re.compile(r"(-?\d{1,16})_(\d{1,16})", re.ASCII)
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_TICK = timedelta(microseconds=1)
 
 
 def text(name: str) -> str | None:
@@ -109,7 +108,7 @@ class Filters:
         if len(found) <= size:
             return found, None
         last = found[size - 1]
-        return found[:size], f"{(last.published - _EPOCH) // _TICK}_{last.id}"
+        return found[:size], f"{(last.published - _EPOCH) // INSTANT}_{last.id}"
 
     def _moment(self, given: date | None, after: timedelta) -> datetime | None:
         if given is None or isinstance(given, datetime):
@@ -153,5 +152,5 @@ def _position() -> Position | None:
     if cursor is None:
         return None
     if match := _CURSOR.fullmatch(cursor):
-        return Position(_EPOCH + int(match[1]) * _TICK, int(match[2]))
+        return Position(_EPOCH + int(match[1]) * INSTANT, int(match[2]))
     raise InputError("cursor must be one that an earlier page gave")
