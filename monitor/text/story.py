@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 
 from monitor.text.normalise import fold, words
+from monitor.text.numbers import NUMBER_WORDS
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[?%$]|-(?<![^\s(]-)(?=\d)")
 _THOUSANDS_OR_UPDATE_MARK = re.compile(r"[,٬](?<=\d.)(?=\d{3}(?!\d))|\((?:تحديث|تحيين|محدث)\)")
@@ -67,35 +68,9 @@ _SYNONYM_GROUPS = """
     دولار دولارا دولارات, ريال ريالا ريالات, درجة درجات, مليون ملايين, مليار مليارات, ألف آلاف
 """
 
-_NUMBERS = {
-    word: value
-    for value, spellings in {
-        1: "واحد واحدة",
-        2: "اثنان اثنين اثنتان اثنتين اثنا اثني اثنتا اثنتي",
-        3: "ثلاث ثلاثة",
-        4: "أربع أربعة",
-        5: "خمس خمسة",
-        6: "ست ستة",
-        7: "سبع سبعة",
-        8: "ثمان ثماني ثمانية",
-        9: "تسع تسعة",
-        10: "عشر عشرة",
-        20: "عشرون عشرين",
-        30: "ثلاثون ثلاثين",
-        40: "أربعون أربعين",
-        50: "خمسون خمسين",
-        60: "ستون ستين",
-        70: "سبعون سبعين",
-        80: "ثمانون ثمانين",
-        90: "تسعون تسعين",
-        100: "مئة مائة",
-        200: "مئتا مئتي مئتان مئتين مائتا مائتي مائتان مائتين",
-    }.items()
-    for word in words(spellings)
-}
-_COMPOUND_STARTS = {"احد", "احدي"} | {word for word, value in _NUMBERS.items() if value < 10}
+_COMPOUND_STARTS = {"احد", "احدي"} | {word for word, value in NUMBER_WORDS.items() if value < 10}
 _UNITS = "|".join(sorted(_COMPOUND_STARTS))
-_TENS = "|".join(word for word, value in _NUMBERS.items() if 20 <= value < 100)
+_TENS = "|".join(word for word, value in NUMBER_WORDS.items() if 20 <= value < 100)
 _COMPOUND = re.compile(rf"\b({_UNITS}) (?:عشره?|و ?({_TENS}))\b")
 
 
@@ -119,17 +94,17 @@ def story_signature(clean_title: str) -> str:
 
 
 def _compound_number(match: re.Match[str]) -> str:
-    return str(_NUMBERS.get(match[1], 1) + _NUMBERS.get(match[2], 10))
+    return str(NUMBER_WORDS.get(match[1], 1) + NUMBER_WORDS.get(match[2], 10))
 
 
 @lru_cache(maxsize=2**15)
 def _canonical(word: str) -> str:
     if word in _FILLERS:
         return ""
-    if word in _NUMBERS:
-        return str(_NUMBERS[word])
-    if word[0] in "وبل" and (word[1:] in _NUMBERS or word[1:].isdigit()):
-        return f"{word[0].strip('ب')} {_NUMBERS.get(word[1:], word[1:])}".strip()
+    if word in NUMBER_WORDS:
+        return str(NUMBER_WORDS[word])
+    if word[0] in "وبل" and (word[1:] in NUMBER_WORDS or word[1:].isdigit()):
+        return f"{word[0].strip('ب')} {NUMBER_WORDS.get(word[1:], word[1:])}".strip()
     if word.startswith(("لل", "لال")):
         return "ل" + _canonical("ال" + word[word.index("ل", 1) + 1 :])
     stem = _stem(word)
