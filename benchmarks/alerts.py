@@ -12,9 +12,9 @@ from statistics import mean, median
 from monitor.alerts.backtest import Backtest, RecordedHistory
 from monitor.config import Rule
 from monitor.config.rules import DEFAULT_RULE
+from monitor.core.emotions import NEGATIVE
+from monitor.core.share import Labelled
 from monitor.emotion.classifier import Classifier
-from monitor.emotion.labels import NEGATIVE
-from monitor.share import Labelled
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 DAY, HOUR, POLL = timedelta(days=1), timedelta(hours=1), timedelta(minutes=5)

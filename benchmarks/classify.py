@@ -17,7 +17,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
 
-from monitor.emotion.line_input import text_batches
+from monitor.cli.line_input import text_batches
 
 HEADLINES = 50_000
 RUNS = 3

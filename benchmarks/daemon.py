@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.polling import Press
 from monitor.config import load_config
-from monitor.resources import DEFAULT_CONFIG
+from monitor.core.resources import DEFAULT_CONFIG
 from tests.support.world import COMMAND, DARK, SECRET_PATH, Install, items, open_world, wait_until
 
 ITEMS = 300

@@ -15,8 +15,8 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from monitor.core.resources import WRITTEN_HEADLINES
 from monitor.files.spreadsheet import write_csv
-from monitor.resources import WRITTEN_HEADLINES
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 BETWEEN_HEADLINES = timedelta(minutes=1)

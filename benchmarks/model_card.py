@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
+from monitor.cli.line_output import headline_records
+from monitor.core.emotions import EMOTIONS
 from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
-from monitor.emotion.labels import EMOTIONS
-from monitor.emotion.line_output import headline_records
 from monitor.learn.evaluation import MEASURES
 from monitor.learn.labelled import Labelled, emotion_named, read_labelled
 from monitor.learn.metrics import Confusion

@@ -16,13 +16,12 @@ from itertools import accumulate
 
 import httpx
 
-from monitor.clock import DAY, local_day, utc_now
 from monitor.config import Config
-from monitor.emotion.labels import EMOTIONS
+from monitor.core.clock import DAY, Days, local_day, utc_now
+from monitor.core.emotions import EMOTIONS
 from monitor.reports.build import build_report
 from monitor.reports.render import render_report
 from monitor.store.database import open_database
-from monitor.store.reports import Days
 from monitor.store.rows import chunks, insert_many
 from monitor.store.scope import searchable
 from monitor.store.tables import headline_words, headlines

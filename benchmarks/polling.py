@@ -17,10 +17,10 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
-from monitor.clock import utc_now
+from monitor.core.clock import utc_now
+from monitor.core.item import Item
 from monitor.demo.newsstand import as_rss
 from monitor.demo.samples import Samples
-from monitor.feeds.item import Item
 from tests.support.postgres import running_server
 from tests.support.world import COMMAND, Install, open_world
 

@@ -14,8 +14,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from monitor.archive.rows import ArchiveReader, ImportOptions
-from monitor.clock import utc_now
 from monitor.config import Config
+from monitor.core.clock import utc_now
 from monitor.ingest.identity import Entry
 
 STORY_SPAN = timedelta(days=2)

@@ -5,7 +5,12 @@
 'sadness'
 """
 
+import os
 from typing import TYPE_CHECKING
+
+# ONNX Runtime sends telemetry to Microsoft and writes a device id, unless this is set before it is
+# imported. Every command and the Python API pass through this file first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from monitor.emotion.classifier import Classifier, Prediction

@@ -11,13 +11,12 @@ from typing import Self
 from sqlalchemy import Connection
 
 from monitor.alerts.watcher import Outcome, Watcher, emotions_of, memory_of
-from monitor.clock import DAY, INSTANT, round_down
 from monitor.config import Config, Rule
-from monitor.config.rules import Kind
-from monitor.emotion.labels import Emotion
-from monitor.errors import InputError
-from monitor.records import Episode
-from monitor.share import Labelled
+from monitor.core.clock import DAY, INSTANT, round_down
+from monitor.core.emotions import Emotion
+from monitor.core.errors import InputError
+from monitor.core.notice import Episode, Kind
+from monitor.core.share import Labelled
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import TIMED, count_timed_days, labelled, stored_span
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from monitor.emotion.labels import Emotion
-from monitor.share import Labelled, Tally, tally, tally_by_outlet
+from monitor.core.emotions import Emotion
+from monitor.core.share import Labelled, Tally, tally, tally_by_outlet
 
 # An outlet with little history is taken to be like the rest, with the weight of this many stories.
 PRIOR_STORIES = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from monitor.records import Change, Episode, Severity
+from monitor.core.notice import Change, Episode, Severity
 
 Level = Literal["critical", "warning", "easing", "clear", "no data"]
 """Easing lies between the warning and clearing thresholds. Like no data, it changes nothing."""

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from monitor.alerts.measures import normal_share
 from monitor.alerts.watcher import Outcome, Watcher
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.records import Episode, Evidence, Part, Story
-from monitor.share import Labelled, tally, tally_by_outlet
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.notice import Episode, Evidence, Part, Story
+from monitor.core.share import Labelled, tally, tally_by_outlet
 from monitor.store.headlines import by_ids
 from monitor.store.tables import Headline
 

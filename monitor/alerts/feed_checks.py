@@ -8,7 +8,7 @@ from monitor.alerts.episode import Level
 from monitor.config import Feed
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.config.sections import Health
-from monitor.records import FeedTrouble, NoticeKind
+from monitor.core.notice import FeedTrouble, NoticeKind
 from monitor.store.feeds import FeedHealth, failing_outlets
 
 

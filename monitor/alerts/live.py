@@ -8,21 +8,22 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from monitor.alerts import evidence, wording
+from monitor.alerts import evidence
 from monitor.alerts.episode import Step, Timing, advance
 from monitor.alerts.feed_checks import check_feeds
-from monitor.alerts.payloads import alert_payload
 from monitor.alerts.stored_history import StoredHistory
 from monitor.alerts.watcher import Watcher, emotions_of, memory_of, window_of
 from monitor.config import Config, Rule, Webhook
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
-from monitor.emotion.labels import Emotion
-from monitor.records import Episode, Evidence, FeedTrouble, Notice, NoticeKind
-from monitor.share import Tally, tally
+from monitor.core.emotions import Emotion
+from monitor.core.notice import Episode, Evidence, FeedTrouble, Notice, NoticeKind
+from monitor.core.share import Tally, tally
+from monitor.notify.payloads import alert_payload
 from monitor.store import episodes as store
 from monitor.store import outbox
 from monitor.store.feeds import feed_health
 from monitor.store.scope import Scope
+from monitor.wording import notices as wording
 
 
 @dataclass(frozen=True)

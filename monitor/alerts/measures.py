@@ -8,8 +8,8 @@ from statistics import median
 from monitor.alerts.baseline import Baseline
 from monitor.alerts.episode import ABOVE, Level
 from monitor.config import Rule
-from monitor.emotion.labels import Emotion
-from monitor.share import Labelled, tally, tally_by_outlet, z_score
+from monitor.core.emotions import Emotion
+from monitor.core.share import Labelled, tally, tally_by_outlet, z_score
 
 BASELINE_WINDOWS = 5
 """A normal level needs this many times `min_headlines`."""

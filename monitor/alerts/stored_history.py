@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from monitor.alerts.watcher import LONGEST_WAIT_FOR_AN_OUTLET
-from monitor.share import Labelled
+from monitor.core.share import Labelled
 from monitor.store.feeds import FeedHealth, failing_outlets
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import TIMED, comparable_with, labelled

@@ -10,11 +10,11 @@ from monitor.alerts import measures
 from monitor.alerts.baseline import Baseline, Span
 from monitor.alerts.episode import ABOVE, Step, Timing, advance
 from monitor.alerts.measures import Reading
-from monitor.clock import DAY, INSTANT, round_down
 from monitor.config import Config, Rule
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.records import Episode
-from monitor.share import Labelled
+from monitor.core.clock import DAY, INSTANT, round_down
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.notice import Episode
+from monitor.core.share import Labelled
 
 BASELINE_STEP = timedelta(hours=1)
 LAPSES_AFTER = DAY

@@ -16,11 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.feeds.dates import YEARS
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.share import story_name
 from monitor.files.spreadsheet import write_csv
 from monitor.ingest.labelling import PROBABILITY_COLUMNS
-from monitor.share import story_name
+from monitor.sources.dates import YEARS
 from monitor.store.export import Label
 from monitor.store.scope import topics_of
 from monitor.store.tables import Headline

@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from monitor.clock import DAY, day_start, local_day, parse_duration
 from monitor.config import Config
 from monitor.config.base import suggestion
-from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
-from monitor.errors import InputError
-from monitor.feeds.dates import read_date
+from monitor.core.clock import DAY, day_start, local_day, parse_duration
+from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, Emotion
+from monitor.core.errors import InputError
+from monitor.sources.dates import read_date
 from monitor.store.listing import Selection, outlets_named
 from monitor.store.scope import Scope
 from monitor.text.normalise import normalise

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from monitor.archive.rows import Accepted, ArchiveReader, ImportOptions
 from monitor.config import Config
+from monitor.core.errors import FeedError, InputError
+from monitor.core.progress import track
 from monitor.emotion.classifier import Classifier
-from monitor.errors import FeedError, InputError
-from monitor.feeds.fields import MAX_FEED_BYTES
 from monitor.ingest.identity import Trust
 from monitor.ingest.pipeline import ingest
-from monitor.progress import track
+from monitor.sources.fields import MAX_FEED_BYTES
 from monitor.store.database import Database
 from monitor.store.export import restore_labels
 from monitor.store.listing import stored_outlets
@@ -72,7 +72,7 @@ class Importer:
                 refuse(row.line, str(error))
 
     def _feed(self, path: Path) -> Iterator[Accepted]:
-        from monitor.feeds.parse import parse_feed  # Tables need no feedparser.
+        from monitor.sources.parse import parse_feed  # Tables need no feedparser.
 
         options = self._reader.options
         if path.stat().st_size > MAX_FEED_BYTES:

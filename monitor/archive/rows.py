@@ -10,17 +10,17 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from monitor.archive.exchange import Restored
-from monitor.clock import day_start, local_day
-from monitor.errors import InputError
-from monitor.feeds.dates import DayOrder, Moment, is_ambiguous, order_shown_by, read_date
-from monitor.feeds.fields import summary_of, tags_of
-from monitor.feeds.item import Item
-from monitor.feeds.links import web_link
+from monitor.core.clock import day_start, local_day
+from monitor.core.errors import InputError
+from monitor.core.item import Item
+from monitor.core.schedule import CLOCK_SKEW
 from monitor.files.tables import BadRowHandler, Row, read_table
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry
 from monitor.ingest.labelling import PROBABILITY_COLUMNS
-from monitor.schedule import CLOCK_SKEW
+from monitor.net.links import web_link
+from monitor.sources.dates import DayOrder, Moment, is_ambiguous, order_shown_by, read_date
+from monitor.sources.fields import summary_of, tags_of
 from monitor.store.export import Label
 from monitor.text.clean import plain_text, title_fault
 from monitor.text.decode import is_garbled

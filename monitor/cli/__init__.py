@@ -5,8 +5,9 @@ Each command imports what it needs when it runs, so that `--help` and `classify`
 
 import gc
 import sys
+from collections.abc import Iterable
 from io import TextIOWrapper
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,7 +22,8 @@ from monitor.cli import (
     training,
     upkeep,
 )
-from monitor.errors import MonitorError
+from monitor.core import progress
+from monitor.core.errors import MonitorError
 
 EXTRA_OF_MODULE = {
     "onnx": "learn",
@@ -57,7 +59,16 @@ def _top(
     """Watch Arabic news feeds, label each headline's emotion, and alert when news turns dark."""
 
 
+def _progress_bar(steps: Iterable[Any], description: str, total: int | None) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, description, total, console=Console(stderr=True))
+
+
 def main() -> None:
+    if sys.stderr.isatty():
+        progress.display.set(_progress_bar)
     # Imports and rows make few cycles, and looking for them often takes a tenth of the time.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):

@@ -26,11 +26,11 @@ def backtest(
     config: ConfigPath = None,
 ) -> None:
     """Replay stored history and show when each rule would have fired. Nothing is sent."""
-    from monitor.alerts.backtest_output import print_backtests
     from monitor.archive.filters import time_range
-    from monitor.clock import utc_now
+    from monitor.cli.backtest_output import print_backtests
     from monitor.config import load_config
     from monitor.config.base import require_known
+    from monitor.core.clock import utc_now
     from monitor.store.database import open_database
 
     settings = load_config(config)
@@ -59,14 +59,14 @@ def add(
     config: ConfigPath = None,
 ) -> None:
     """Send nothing for a while. An alert still firing afterwards is sent then."""
-    from monitor.alerts.wording import local_time
-    from monitor.clock import utc_now
     from monitor.config import load_config
     from monitor.config.base import require_known
     from monitor.config.rules import FEED_FAILING, FEED_SILENT
-    from monitor.errors import InputError
+    from monitor.core.clock import utc_now
+    from monitor.core.errors import InputError
     from monitor.store.database import open_database
     from monitor.store.episodes import add_silence
+    from monitor.wording.notices import local_time
 
     settings, now = load_config(config), utc_now()
     rules = {each.name: each.per_outlet for each in settings.alerts}
@@ -86,9 +86,9 @@ def add(
 @silence.command("list")
 def list_silences(config: ConfigPath = None) -> None:
     """List the silences in force."""
-    from monitor.clock import utc_now
+    from monitor.cli.status import print_silences
     from monitor.config import load_config
-    from monitor.health.status import print_silences
+    from monitor.core.clock import utc_now
     from monitor.store.database import open_database
 
     settings = load_config(config)
@@ -102,9 +102,9 @@ def end(
     config: ConfigPath = None,
 ) -> None:
     """End a silence now."""
-    from monitor.clock import utc_now
     from monitor.config import load_config
-    from monitor.errors import InputError
+    from monitor.core.clock import utc_now
+    from monitor.core.errors import InputError
     from monitor.store.database import open_database
     from monitor.store.episodes import end_silence
 

@@ -42,10 +42,10 @@ def import_archives(
     """Load archived headlines: cleaned, de-duplicated and labelled. Safe to repeat."""
     from monitor.archive.importer import Importer
     from monitor.archive.rows import ImportOptions
-    from monitor.clock import utc_now
     from monitor.config import load_config
+    from monitor.core.clock import utc_now
     from monitor.emotion.classifier import Classifier
-    from monitor.feeds.dates import DayOrder, zone_named
+    from monitor.sources.dates import DayOrder, zone_named
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
 
@@ -104,9 +104,9 @@ def export(
     """Write stored headlines, oldest first, in a form that imports back."""
     from monitor.archive.exchange import write_json_lines, write_table
     from monitor.archive.filters import selection_of
-    from monitor.clock import utc_now
     from monitor.config import load_config
-    from monitor.errors import InputError
+    from monitor.core.clock import utc_now
+    from monitor.core.errors import InputError
     from monitor.files.output import open_output
     from monitor.store.database import open_database
     from monitor.store.export import count_pruned, exported

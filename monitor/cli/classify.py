@@ -44,11 +44,8 @@ def classify(
     """Label headlines with the emotion they evoke. Lines that are not Arabic get no label."""
     from functools import partial
 
-    from monitor.config import load_config
-    from monitor.emotion.classifier import Classifier
-    from monitor.emotion.irony import IronyDetector
-    from monitor.emotion.line_input import text_batches
-    from monitor.emotion.line_output import (
+    from monitor.cli.line_input import text_batches
+    from monitor.cli.line_output import (
         as_json,
         as_text,
         headline_records,
@@ -56,6 +53,9 @@ def classify(
         print_records,
         with_irony,
     )
+    from monitor.config import load_config
+    from monitor.emotion.classifier import Classifier
+    from monitor.emotion.irony import IronyDetector
     from monitor.emotion.social import SocialClassifier
 
     if model == "social":

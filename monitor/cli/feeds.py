@@ -24,10 +24,10 @@ def feeds(
 ) -> None:
     """List the configured feeds, or exchange them with a feed reader as OPML."""
     from monitor.config import find_config, load_config
-    from monitor.errors import ConfigError
-    from monitor.feeds.opml import read_opml, write_opml
-    from monitor.feeds.subscribe import add_feeds
+    from monitor.core.errors import ConfigError
     from monitor.files.output import open_output
+    from monitor.sources.opml import read_opml, write_opml
+    from monitor.sources.subscribe import add_feeds
 
     if import_from:
         if not (config_file := find_config(config)):

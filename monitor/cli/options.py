@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from monitor.clock import parse_duration
-from monitor.errors import InputError
+from monitor.core.clock import parse_duration
+from monitor.core.errors import InputError
 
 ConfigPath = Annotated[
     Path | None,

@@ -40,9 +40,9 @@ def report(
     config: ConfigPath = None,
 ) -> None:
     """Write the report of a day or a range of days."""
-    from monitor.clock import DAY, local_day, utc_now
     from monitor.config import load_config
-    from monitor.errors import InputError
+    from monitor.core.clock import DAY, local_day, utc_now
+    from monitor.core.errors import InputError
     from monitor.reports.build import build_report, issued_report
     from monitor.reports.period import checked_days, parse_day
     from monitor.reports.render import format_of, render_report
@@ -86,9 +86,9 @@ def serve(
     import time
     from contextlib import suppress
 
-    from monitor.clock import utc_now
     from monitor.config import load_config
-    from monitor.errors import StoreError
+    from monitor.core.clock import utc_now
+    from monitor.core.errors import StoreError
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
     from monitor.web.server import serving

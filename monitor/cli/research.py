@@ -65,8 +65,8 @@ def compare(
     output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Run published methods beside this project's own, on your labelled data."""
-    from monitor.errors import InputError
-    from monitor.learn.published.compare import Options, run_studies
+    from monitor.core.errors import InputError
+    from monitor.research.compare import Options, run_studies
 
     if folds == 1:
         raise InputError("--folds must be at least 2, or 0 for the test split alone")
@@ -102,10 +102,10 @@ def agreement(
 ) -> None:
     """Measure how far labellers agree (Fleiss' kappa), and give their majority labels."""
     from monitor.config import load_config
-    from monitor.errors import InputError
+    from monitor.core.errors import InputError
     from monitor.files.spreadsheet import write_csv
-    from monitor.learn.published.agreement import majority_labels, read_votes, summary
     from monitor.learn.tables import Table
+    from monitor.research.agreement import majority_labels, read_votes, summary
     from monitor.store.database import open_database
     from monitor.store.labels import labels_by_headline
 
@@ -141,7 +141,7 @@ def rebuild_social(
     output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Train the social and irony models again, and measure them."""
-    from monitor.learn.published.rebuild import rebuild
+    from monitor.research.rebuild import rebuild
 
     _print(rebuild(corpora, out, news), output_format)
 

@@ -24,9 +24,9 @@ def run(
     """Start the daemon. SIGHUP reloads the config."""
     import asyncio
 
+    from monitor.cli.logs import configure_logging
     from monitor.config import load_config
-    from monitor.errors import MonitorError
-    from monitor.logs import configure_logging
+    from monitor.core.errors import MonitorError
 
     configure_logging()
     if once:
@@ -53,8 +53,8 @@ def demo(
     """Show the real daemon at work on sample feeds, offline, with a throw-away database."""
     import logging
 
+    from monitor.cli.logs import configure_logging
     from monitor.demo.tour import run_tour
-    from monitor.logs import configure_logging
 
     configure_logging(logging.ERROR)
     interactive = sys.stdout.isatty()
@@ -66,8 +66,8 @@ def init(config: ConfigPath = None) -> None:
     """Write a commented config. An existing file is never overwritten."""
     from monitor.config import find_config
     from monitor.config.load import LOCAL_CONFIG
-    from monitor.errors import InputError
-    from monitor.resources import DEFAULT_CONFIG
+    from monitor.core.errors import InputError
+    from monitor.core.resources import DEFAULT_CONFIG
 
     path: Path = find_config(config) or LOCAL_CONFIG
     if path.exists():
@@ -87,10 +87,10 @@ def check(
     """Test the config, the database, the model and each feed."""
     import asyncio
 
+    from monitor.cli.terminal import say
     from monitor.config import find_config, load_config
     from monitor.daemon.check import Finding
     from monitor.daemon.check import check as try_everything
-    from monitor.terminal import say
 
     settings = load_config(config)
     findings = [Finding("ok", "config", str(find_config(config) or "the built-in one"))]
@@ -105,9 +105,9 @@ def check(
 @commands.command(rich_help_panel="Run")
 def status(config: ConfigPath = None) -> None:
     """Show feeds, current shares, alerts and undelivered messages."""
-    from monitor.clock import utc_now
+    from monitor.cli.status import print_status
     from monitor.config import load_config
-    from monitor.health.status import print_status
+    from monitor.core.clock import utc_now
     from monitor.store.database import open_database
 
     settings = load_config(config)

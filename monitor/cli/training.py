@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.options import ConfigPath, TableFormat
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 
 if TYPE_CHECKING:
     from monitor.learn.labelled import Labelled

@@ -13,11 +13,11 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="Model")
 def reclassify(config: ConfigPath = None) -> None:
     """Label stored history with the current model. Keeps corrections; safe to interrupt."""
-    from monitor.clock import utc_now
     from monitor.config import load_config
+    from monitor.core.clock import utc_now
+    from monitor.core.progress import track
     from monitor.emotion.classifier import Classifier
     from monitor.ingest import labelling
-    from monitor.progress import track
     from monitor.store.database import open_database
     from monitor.store.headlines import count_labelled_by_others
     from monitor.store.tallies import cache_tallies
@@ -41,8 +41,8 @@ def backup(
     config: ConfigPath = None,
 ) -> None:
     """Save the whole database as a SQLite file, consistently, while the daemon runs."""
-    from monitor.clock import utc_now
     from monitor.config import load_config
+    from monitor.core.clock import utc_now
     from monitor.store.database import open_database
     from monitor.store.headlines import count_headlines
     from monitor.store.upkeep import back_up
@@ -69,8 +69,8 @@ def copy(
 ) -> None:
     """Copy everything to an empty database: move from SQLite to Postgres, or restore a backup."""
     from monitor.config import load_config
-    from monitor.config.sections import SQLITE_PREFIX
-    from monitor.errors import InputError
+    from monitor.core.errors import InputError
+    from monitor.core.resources import SQLITE_PREFIX
     from monitor.store.database import open_database
     from monitor.store.upkeep import copy_all
 
@@ -97,9 +97,9 @@ def prune(
     config: ConfigPath = None,
 ) -> None:
     """Delete the text of old headlines. Trends stay, and pruned items never come back as new."""
-    from monitor.clock import DAY, local_day, utc_now
     from monitor.config import load_config
-    from monitor.errors import InputError
+    from monitor.core.clock import DAY, local_day, utc_now
+    from monitor.core.errors import InputError
     from monitor.store import upkeep
     from monitor.store.database import open_database
 

@@ -7,7 +7,6 @@ from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -20,9 +19,10 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.clock import parse_duration
-from monitor.emotion.labels import Emotion
-from monitor.errors import ConfigError, InputError
+from monitor.core.clock import parse_duration
+from monitor.core.emotions import Emotion
+from monitor.core.errors import ConfigError, InputError
+from monitor.net.links import is_web_address
 
 SECRET_FORMS = ("", "_env", "_file")
 
@@ -52,14 +52,6 @@ def beside_config(path: Path | str, info: ValidationInfo) -> Path:
     folder = Path(info.context["folder"] if info.context else ".")
     # Path.expanduser raises for a name such as ~reports.
     return folder / os.path.expanduser(os.path.expandvars(path))  # noqa: PTH111
-
-
-def is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def suggestion(name: str, known: list[str]) -> str:

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from monitor.config.sections import Config
-from monitor.errors import ConfigError, MonitorError
-from monitor.resources import DEFAULT_CONFIG
+from monitor.core.errors import ConfigError, MonitorError
+from monitor.core.resources import DEFAULT_CONFIG
 from monitor.text.decode import decode
 
 PATH_VARIABLE = "NEWS_MONITOR_CONFIG"

@@ -2,14 +2,13 @@
 
 import re
 from datetime import timedelta
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Final, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section
+from monitor.core.notice import Kind
 from monitor.text.normalise import normalise
-
-Kind = Literal["share", "shift", "count", "volume", "spread"]
 
 FEED_FAILING: Final = "feed-failing"
 FEED_SILENT: Final = "feed-silent"

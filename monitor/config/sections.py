@@ -23,19 +23,19 @@ from monitor.config.base import (
     WebAddress,
     Zone,
     beside_config,
-    is_web_address,
     suggestion,
 )
 from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
-from monitor.emotion.labels import NEGATIVE
-from monitor.errors import ConfigError
-from monitor.hashing import key_of
-from monitor.i18n import Language
-from monitor.schedule import Schedule
+from monitor.core.emotions import NEGATIVE
+from monitor.core.errors import ConfigError
+from monitor.core.hashing import key_of
+from monitor.core.resources import SQLITE_PREFIX
+from monitor.core.schedule import Schedule
+from monitor.net.links import is_web_address
 from monitor.text.normalise import normalise
+from monitor.wording.i18n import Language
 
 EMAIL_DESTINATION = "email"
-SQLITE_PREFIX = "sqlite:///"
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]

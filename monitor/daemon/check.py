@@ -7,15 +7,15 @@ from typing import Literal
 
 import httpx
 
-from monitor.alerts import webhook
-from monitor.alerts.payloads import trial_payload
-from monitor.clock import utc_now
 from monitor.config import Config, Feed, Webhook
+from monitor.core.clock import utc_now
+from monitor.core.errors import ConfigError, MonitorError
+from monitor.core.schedule import CLOCK_SKEW
 from monitor.daemon.intake import read_feed
 from monitor.emotion.classifier import Classifier
-from monitor.errors import ConfigError, MonitorError
-from monitor.feeds.fetch import Fetcher
-from monitor.schedule import CLOCK_SKEW
+from monitor.notify import webhook
+from monitor.notify.payloads import trial_payload
+from monitor.sources.fetch import Fetcher
 from monitor.store.database import Database, open_database
 from monitor.web.server import serving
 

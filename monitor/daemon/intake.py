@@ -10,15 +10,15 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection, Row
 
-from monitor.clock import utc_now
 from monitor.config import Config, Feed
+from monitor.core.clock import utc_now
 from monitor.emotion.classifier import Classifier
-from monitor.feeds.fetch import Fetched
-from monitor.feeds.parse import ParsedFeed, parse_feed
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry, Trust
 from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
+from monitor.sources.fetch import Fetched
+from monitor.sources.parse import ParsedFeed, parse_feed
 from monitor.store import feeds as store
 from monitor.store.database import Database
 from monitor.store.headlines import key_owners

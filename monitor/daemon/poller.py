@@ -10,13 +10,13 @@ from typing import Any
 import structlog
 from sqlalchemy import Row
 
-from monitor.clock import utc_now
 from monitor.config import Config, Feed
+from monitor.core.clock import utc_now
+from monitor.core.errors import FeedError, StoreError
+from monitor.core.schedule import UNCONDITIONAL_EVERY
 from monitor.daemon.intake import Answer, Intake
 from monitor.daemon.worker import Worker
-from monitor.errors import FeedError, StoreError
-from monitor.feeds.fetch import Fetcher
-from monitor.schedule import UNCONDITIONAL_EVERY
+from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
 from monitor.store.database import Database
 

@@ -11,23 +11,24 @@ import httpx
 import structlog
 from sqlalchemy import Row
 
-from monitor.alerts import webhook, wording
-from monitor.alerts.courier import Courier, Sender
 from monitor.alerts.live import evaluate_rules
-from monitor.clock import utc_now
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
+from monitor.core.clock import utc_now
+from monitor.core.errors import DeliveryError, MonitorError
 from monitor.daemon.intake import Intake
 from monitor.daemon.memory import release_freed_memory
 from monitor.daemon.poller import Poller
 from monitor.daemon.worker import Worker
 from monitor.emotion.classifier import Classifier
-from monitor.errors import DeliveryError, MonitorError
-from monitor.feeds.fetch import Fetcher
 from monitor.health.verdict import health
+from monitor.notify import webhook
+from monitor.notify.courier import Courier, Sender
+from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
 from monitor.store.database import Database
 from monitor.store.tallies import cache_tallies
+from monitor.wording import notices as wording
 
 SECONDS_TO_FINISH_SENDING = 2.5
 
@@ -189,7 +190,7 @@ def _senders(config: Config, client: httpx.AsyncClient) -> dict[str, Sender | No
     senders: dict[str, Sender | None] = dict.fromkeys(hook.name for hook in config.webhooks)
     senders |= {hook.name: partial(webhook.post, client, hook) for hook in config.routed_to(None)}
     if email := config.email:
-        from monitor.reports.mail import send_mail
+        from monitor.notify.mail import send_mail
 
         senders[EMAIL_DESTINATION] = lambda payload: asyncio.to_thread(send_mail, email, payload)
     return senders

@@ -12,14 +12,14 @@ from datetime import UTC, timedelta
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from monitor.clock import utc_now
 from monitor.config import Config
+from monitor.core.clock import utc_now
+from monitor.core.errors import ConfigError, MonitorError, StoreError
 from monitor.daemon import systemd
 from monitor.daemon.memory import share_one_heap
 from monitor.daemon.rounds import Rounds, open_rounds
 from monitor.daemon.startup import Setup, prepared_database, register_feeds
 from monitor.daemon.worker import Worker
-from monitor.errors import ConfigError, MonitorError, StoreError
 from monitor.store.database import Database
 
 LONGEST_TICK = timedelta(seconds=2)

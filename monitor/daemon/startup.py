@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import structlog
 
-from monitor.clock import utc_now
 from monitor.config import Config
+from monitor.core.clock import utc_now
+from monitor.core.errors import ConfigError
 from monitor.emotion.classifier import Classifier
-from monitor.errors import ConfigError
 from monitor.store import feeds as store
 from monitor.store.database import Database, open_database
 

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from monitor.feeds.item import Item
+from monitor.core.item import Item
 
 
 class Newsstand(ThreadingHTTPServer):

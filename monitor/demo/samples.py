@@ -9,14 +9,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 
-from monitor.clock import DAY
 from monitor.config import Config
+from monitor.core.clock import DAY
+from monitor.core.item import Item
+from monitor.core.resources import WRITTEN_HEADLINES
 from monitor.emotion.classifier import Classifier
-from monitor.feeds.item import Item
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Trust
 from monitor.ingest.pipeline import ingest
-from monitor.resources import WRITTEN_HEADLINES
 from monitor.store.database import Database
 from monitor.store.tallies import cache_tallies
 

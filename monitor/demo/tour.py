@@ -10,18 +10,18 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from monitor.alerts import wording
 from monitor.alerts.live import current_shares
-from monitor.clock import utc_now
+from monitor.cli.terminal import print_table, say
 from monitor.config import Config
+from monitor.core.clock import utc_now
+from monitor.core.item import Item
 from monitor.daemon.service import Service
 from monitor.demo.newsstand import Newsstand, open_newsstand
 from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
-from monitor.feeds.item import Item
 from monitor.store.database import Database, open_database
 from monitor.store.feeds import feed_health, last_round
 from monitor.store.headlines import by_ids, count_headlines
-from monitor.terminal import print_table, say
+from monitor.wording import notices as wording
 
 CALM_HEADLINES = 30
 DARK_HEADLINES = 48

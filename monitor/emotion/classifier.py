@@ -10,11 +10,11 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.errors import ModelError
+from monitor.core.resources import MODELS
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, encode, groups_of_one_length, unpack
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.errors import ModelError
-from monitor.resources import MODELS
 
 SHIPPED_MODEL = MODELS / "headlines.onnx"
 # Few enough that a batch's activations stay in the processor's cache.

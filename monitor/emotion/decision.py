@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.emotion.labels import EMOTIONS, NEGATIVE
+from monitor.core.emotions import EMOTIONS, NEGATIVE
 
 IS_NEGATIVE = np.isin(EMOTIONS, NEGATIVE)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.features import MAX_WORDS
-from monitor.emotion.labels import EMOTIONS, Emotion
 
 MAX_DRIVERS = 4
 # A driver does at least this part of what the strongest word does.

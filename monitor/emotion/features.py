@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.emotion.names import STAND_INS, join_phrases
+from monitor.text.names import STAND_INS, join_phrases
 from monitor.text.normalise import tokens
 
 # Stored in each model file. Raise it with any change that gives a text other keys.

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.core.resources import MODELS
 from monitor.emotion.linear import LinearScorer
 from monitor.emotion.social import SocialClassifier
-from monitor.resources import MODELS
 
 IRONY_FILE = "irony.npz"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.core.errors import ModelError
 from monitor.emotion.posts import pieces, post_tokens, word_terms
-from monitor.errors import ModelError
 
 # Words and pieces are each scaled to a fixed length, so the many pieces do not drown the words.
 WORDS_LENGTH = 0.7

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.resources import MODELS
 from monitor.emotion.classifier import EmotionModel
-from monitor.emotion.labels import EMOTIONS, Emotion
 from monitor.emotion.linear import LinearScorer
-from monitor.resources import MODELS
 
 SOCIAL_FILE = "social.npz"
 

@@ -1,1 +1,1 @@
-"""Events: grouping headlines into them, and how grave they are. Pure, with no storage."""
+"""Grouping headlines into events, and how grave they are."""

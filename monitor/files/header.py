@@ -3,10 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from monitor.text.normalise import words
 
 HEADER_SEARCH_LINES = 50
+TEXT_HEADERS = (
+    *("title", "headline", "text", "tweet", "sentence", "post", "content"),
+    *("عنوان", "عنوان الخبر", "نص", "تغريدة", "خبر"),
+)
 
 
 def _key(spelling: str) -> str:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from monitor.files import delimited
 from monitor.files.delimited import NumberedLine
 from monitor.files.header import HEADER_SEARCH_LINES, Columns, Layout

@@ -10,7 +10,7 @@ from typing import Any
 
 import openpyxl
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_PACKING_RATIO = 200

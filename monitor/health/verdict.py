@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from monitor.clock import format_duration
 from monitor.config import Config
-from monitor.errors import StoreError
+from monitor.core.clock import format_duration
+from monitor.core.errors import StoreError
 from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.feeds import feed_health, last_round

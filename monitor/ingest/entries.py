@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from monitor.clock import local_day
-from monitor.feeds.item import Item
-from monitor.hashing import key_of
+from monitor.core.clock import local_day
+from monitor.core.hashing import key_of
+from monitor.core.item import Item
+from monitor.core.schedule import CLOCK_SKEW
 from monitor.ingest.identity import Entry, canonical_link
-from monitor.schedule import CLOCK_SKEW
 from monitor.store.scope import topics_of
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise

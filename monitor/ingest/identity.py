@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from urllib.parse import unquote
 
-from monitor.hashing import key_of
+from monitor.core.hashing import key_of
 from monitor.store.tables import Headline
 from monitor.text.normalise import normalise
 

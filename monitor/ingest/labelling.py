@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from monitor.core.emotions import EMOTIONS
 from monitor.emotion.classifier import Classifier
-from monitor.emotion.labels import EMOTIONS
 from monitor.store import headlines as store
 from monitor.store.database import Database
 from monitor.store.tables import Headline

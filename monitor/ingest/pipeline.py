@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from monitor.clock import local_day
+from monitor.core.clock import local_day
 from monitor.emotion.classifier import Classifier
 from monitor.ingest.identity import Entry, Trust, find
 from monitor.ingest.labelling import label_with_model

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from monitor.core.emotions import EMOTIONS
 from monitor.emotion.decision import IS_NEGATIVE, Decision
-from monitor.emotion.labels import EMOTIONS
 from monitor.learn.metrics import Confusion, Floats
 from monitor.learn.model import Model
 

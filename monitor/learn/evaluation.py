@@ -7,8 +7,8 @@ from operator import attrgetter
 
 import numpy as np
 
+from monitor.core.emotions import EMOTIONS
 from monitor.emotion.classifier import Classifier
-from monitor.emotion.labels import EMOTIONS
 from monitor.learn.labelled import Labelled, emotion_numbers
 from monitor.learn.metrics import Confusion, calibration_error
 from monitor.learn.tables import Cell, Table

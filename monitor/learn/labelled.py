@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.emotion.labels import ARABIC_NAMES, EMOTIONS, Emotion
-from monitor.emotion.line_input import TEXT_HEADERS
-from monitor.errors import InputError
+from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, Emotion
+from monitor.core.errors import InputError
+from monitor.core.resources import WRITTEN_HEADLINES
+from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import Row, read_table
-from monitor.resources import WRITTEN_HEADLINES
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 

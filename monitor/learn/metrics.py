@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.emotion.labels import NEGATIVE
+from monitor.core.emotions import NEGATIVE
 
 WINDOW = 100
 TRUE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from monitor.cli.terminal import printable
 from monitor.learn.metrics import Confusion
-from monitor.terminal import printable
 
 Cell = str | int | float | None
 

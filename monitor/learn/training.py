@@ -9,13 +9,13 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from monitor.core.emotions import EMOTIONS
+from monitor.core.progress import track
 from monitor.emotion.features import VIEWS, encode, groups_of_one_length
-from monitor.emotion.labels import EMOTIONS
 from monitor.learn.batches import warm_up_then_decay
 from monitor.learn.labelled import Labelled
 from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys
 from monitor.learn.network import Shape
-from monitor.progress import track
 
 SECOND_LABEL_SHARE = 0.3
 FIRST_LEVEL_LOSS = 0.3

@@ -5,8 +5,8 @@ from datetime import date, datetime
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
-from monitor.reports.model import (
+from monitor.core.clock import Days
+from monitor.core.report import (
     HISTORY_DAYS,
     NORMAL_DAYS,
     TERM_BASELINE_DAYS,
@@ -16,14 +16,15 @@ from monitor.reports.model import (
     Row,
     Term,
 )
+from monitor.core.share import Tally
+from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
 from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, row
-from monitor.share import Tally
 from monitor.store.export import count_pruned
 from monitor.store.history import first_run, notices_between
 from monitor.store.listing import Selection
-from monitor.store.reports import Days, issued_content
+from monitor.store.reports import issued_content
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.stories import leading_stories, model_changed, story_titles
 from monitor.store.tallies import TIMED, daily_tallies, labelled

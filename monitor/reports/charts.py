@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from monitor.emotion.labels import Emotion
-from monitor.reports.language import Speaker
-from monitor.reports.model import Figure, Point, Series, Step
-from monitor.reports.sentences import reading
+from monitor.core.emotions import Emotion
+from monitor.core.report import Figure, Point, Series, Step
+from monitor.wording.sentences import reading
+from monitor.wording.speaker import Speaker
 
 STACKING: tuple[Emotion, ...] = (
     "anger",

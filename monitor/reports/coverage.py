@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.clock import day_start, local_day
 from monitor.config import Config
-from monitor.reports.model import Figure, Gap, Row
+from monitor.core.clock import day_start, local_day
+from monitor.core.report import Figure, Gap, Row
 from monitor.store.feeds import last_round
 from monitor.store.history import first_run, outages_during, uptime_during
 

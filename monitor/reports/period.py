@@ -3,8 +3,8 @@
 import re
 from datetime import date
 
-from monitor.errors import InputError
-from monitor.store.reports import Days
+from monitor.core.clock import Days
+from monitor.core.errors import InputError
 
 YEARS = range(1900, 2200)
 LONGEST_YEARS = 30

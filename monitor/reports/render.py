@@ -10,14 +10,15 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from monitor.config.base import is_web_address
-from monitor.emotion.labels import EMOTIONS
-from monitor.errors import InputError
+from monitor.core.emotions import EMOTIONS
+from monitor.core.errors import InputError
+from monitor.core.report import NORMAL_DAYS, Figure, Report, Row
 from monitor.files.spreadsheet import write_csv
-from monitor.i18n import Language
-from monitor.reports import charts, sentences
-from monitor.reports.language import Speaker, plain
-from monitor.reports.model import NORMAL_DAYS, Figure, Report, Row
+from monitor.net.links import is_web_address
+from monitor.reports import charts
+from monitor.wording import sentences
+from monitor.wording.i18n import Language
+from monitor.wording.speaker import Speaker, plain
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLES = Path(__file__).parent / "styles"

@@ -9,17 +9,17 @@ from uuid import uuid4
 import structlog
 from sqlalchemy import Connection
 
-from monitor.clock import DAY, days_from, local_day
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION, Weekday
+from monitor.core.clock import DAY, Days, days_from, local_day
+from monitor.core.report import Report
+from monitor.notify.digest import digest, report_url
 from monitor.reports.build import build_report
-from monitor.reports.digest import digest, report_url
-from monitor.reports.model import Report
 from monitor.reports.render import FORMATS, render_report
 from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.history import first_run
-from monitor.store.reports import Days, issued_content, issued_days, record_report
+from monitor.store.reports import issued_content, issued_days, record_report
 
 # A long catch-up is spread over several rounds, so that it does not hold up polling.
 MOST_AT_ONCE = 14

@@ -6,11 +6,10 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from monitor.clock import DAY, day_start
-from monitor.emotion.labels import Emotion
-from monitor.reports.model import Figure, Gap, Point, Series, Step
-from monitor.share import Labelled, Tally, pooled, tally
-from monitor.store.reports import Days
+from monitor.core.clock import DAY, Days, day_start
+from monitor.core.emotions import Emotion
+from monitor.core.report import Figure, Gap, Point, Series, Step
+from monitor.core.share import Labelled, Tally, pooled, tally
 
 HOUR = timedelta(hours=1)
 MOST_DAYS: dict[Step, int] = {"day": 92, "week": 92 * 7, "month": 120 * 31}

@@ -8,8 +8,8 @@ from itertools import chain, pairwise
 
 from stop_words import get_stop_words
 
-from monitor.reports.model import Term
-from monitor.share import z_score
+from monitor.core.report import Term
+from monitor.core.share import z_score
 from monitor.text.normalise import fold, strip_marks
 
 MOST_TERMS = 10

@@ -9,19 +9,18 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from monitor.clock import local_day
 from monitor.config import Config
-from monitor.emotion.labels import Emotion
+from monitor.core.clock import Days, local_day
+from monitor.core.emotions import Emotion
+from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Row, Series, Trend
+from monitor.core.share import Tally, pooled
 from monitor.reports.coverage import find_gaps
-from monitor.reports.model import MIN_STORIES, Coverage, Figure, Gap, Row, Series, Trend
 from monitor.reports.series import (
     bounds,
     by_hour,
     daily_series,
     hourly_series,
 )
-from monitor.share import Tally, pooled
-from monitor.store.reports import Days
 from monitor.store.scope import Scope
 from monitor.store.stories import model_changed
 from monitor.store.tallies import TIMED, DayTally, daily_tallies, labelled

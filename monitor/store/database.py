@@ -9,9 +9,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
 
-from monitor.config.sections import SQLITE_PREFIX
-from monitor.errors import StoreError
-from monitor.resources import MIGRATIONS
+from monitor.core.errors import StoreError
+from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
 from monitor.store.tables import SCHEMA_VERSION
 
 SQLITE_BUSY_SECONDS = 60

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from monitor.records import Episode, Notice
+from monitor.core.notice import Episode, Notice
 from monitor.store.rows import insert_one
 from monitor.store.tables import episodes, events, silences
 

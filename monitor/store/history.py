@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, select
 
-from monitor.records import Notice
+from monitor.core.notice import Notice
 from monitor.store.tables import events, feeds, outages, uptime
 
 

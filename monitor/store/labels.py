@@ -6,8 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from monitor.emotion.labels import Emotion
-from monitor.errors import InputError
+from monitor.core.emotions import Emotion
+from monitor.core.errors import InputError
 from monitor.store.tables import headlines, labels
 from monitor.store.tallies import forget_tallies
 from monitor.text.normalise import fold

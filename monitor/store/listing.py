@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, selec
 
 from monitor.config import Config
 from monitor.config.base import require_known
-from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.store.scope import EVERYTHING, Scope, words_match
 from monitor.store.tables import headline_words, headlines
 from monitor.store.tallies import TIMED

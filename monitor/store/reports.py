@@ -1,42 +1,16 @@
 """Issued reports. A row is written once and never changed."""
 
-from datetime import date, datetime
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, select
 
-from monitor.clock import DAY, days_from
+from monitor.core.clock import Days
 from monitor.store.tables import reports
 
 _COVERED = select(reports.c.first_day, reports.c.last_day).order_by(
     reports.c.last_day.desc(), reports.c.first_day
 )
-
-
-class Days(NamedTuple):
-    """A range of local days, both ends included."""
-
-    first: date
-    last: date
-
-    @property
-    def length(self) -> int:
-        return (self.last - self.first).days + 1
-
-    @property
-    def name(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first}_{self.last}"
-
-    @classmethod
-    def ending(cls, last: date, length: int) -> "Days":
-        return cls(last - (length - 1) * DAY, last)
-
-    def before(self, length: int) -> "Days":
-        """So many days that end where these begin."""
-        return Days.ending(self.first - DAY, length)
-
-    def each(self) -> list[date]:
-        return days_from(self.first, self.last)
 
 
 def issued_days(connection: Connection) -> list[Days]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.share import Labelled
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.share import Labelled
 from monitor.store.labels import majority
 from monitor.store.listing import LISTED, Headline, find_headline, stored_outlets
 from monitor.store.tables import headlines, labels

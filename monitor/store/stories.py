@@ -6,8 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.records import Story
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.notice import Story
 from monitor.store.listing import LISTED
 from monitor.store.tables import headlines
 

@@ -23,7 +23,7 @@ from sqlalchemy import (
     table,
 )
 
-from monitor.emotion.labels import EMOTIONS
+from monitor.core.emotions import EMOTIONS
 
 SCHEMA_VERSION = "0001"
 TIMED_PRECISIONS = ("time", "seen")
@@ -207,7 +207,7 @@ events = Table(
     # "firing", "escalated", "update", "reminder" or "resolved".
     _required("change", Text),
     _required("silenced", Boolean),
-    # monitor.records.Notice as JSON. Never updated.
+    # monitor.core.notice.Notice as JSON. Never updated.
     _required("notice", Json),
     Index("events_by_time", "at"),
 )

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
-from monitor.clock import DAY, day_start, days_from, local_day, round_down
 from monitor.config import Config
-from monitor.hashing import key_of
-from monitor.share import Labelled, Tally, tally, tally_by_outlet
+from monitor.core.clock import DAY, day_start, days_from, local_day, round_down
+from monitor.core.hashing import key_of
+from monitor.core.share import Labelled, Tally, tally, tally_by_outlet
 from monitor.store.database import Database
 from monitor.store.rows import chunks, insert_many
 from monitor.store.scope import EVERYTHING, Scope

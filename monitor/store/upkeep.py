@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import ColumnElement, Connection, func, literal, select
 
-from monitor.config.sections import SQLITE_PREFIX
-from monitor.errors import InputError
+from monitor.core.errors import InputError
+from monitor.core.resources import SQLITE_PREFIX
 from monitor.store.database import Database, open_database
 from monitor.store.headlines import replace_words
 from monitor.store.rows import CHUNK, insert_many

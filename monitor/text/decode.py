@@ -5,7 +5,7 @@ import re
 
 from charset_normalizer import from_bytes
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 
 ENCODINGS = ("utf_8", "utf_16", "cp1256")
 # A short windows-1256 text can pass for ISO-8859-6, so that is read only where it is declared.

@@ -10,7 +10,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from monitor.config import Config
-from monitor.errors import ConfigError
+from monitor.core.errors import ConfigError
 from monitor.web.visit import current_visit, page
 
 SESSION_COOKIE = "news_monitor_session"

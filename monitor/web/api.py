@@ -9,11 +9,11 @@ from pydantic_core import to_jsonable_python as plain
 from monitor.alerts.live import current_shares
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
-from monitor.errors import InputError
+from monitor.core.errors import InputError
+from monitor.core.report import Figure
+from monitor.core.share import story_name, tally
 from monitor.health.verdict import health
-from monitor.reports.model import Figure
 from monitor.reports.trends import build_trend
-from monitor.share import story_name, tally
 from monitor.store.feeds import feed_health
 from monitor.store.history import events_before
 from monitor.store.tallies import TIMED, labelled

@@ -9,8 +9,8 @@ from flask.typing import ResponseReturnValue
 from jinja2 import FileSystemLoader
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
-from monitor.errors import InputError, MonitorError
-from monitor.hashing import key_of
+from monitor.core.errors import InputError, MonitorError
+from monitor.core.hashing import key_of
 from monitor.reports import render
 from monitor.web import access, api, archive, calm, labelling, pages
 from monitor.web.links import here

@@ -4,12 +4,13 @@ from flask import Blueprint, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from monitor.errors import InputError
+from monitor.core.clock import Days
+from monitor.core.errors import InputError
+from monitor.core.report import Figure, Report
 from monitor.reports.build import build_report, issued_report
-from monitor.reports.model import Figure, Report
 from monitor.reports.period import checked_days, parse_day
 from monitor.reports.render import FORMATS, render_report
-from monitor.store.reports import Days, issued_page
+from monitor.store.reports import issued_page
 from monitor.web.filters import newest_day, number, text
 from monitor.web.links import Links
 from monitor.web.visit import Visit, current_visit, page

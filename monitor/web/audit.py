@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from monitor.emotion.labels import Emotion
-from monitor.reports.model import Figure
-from monitor.share import Z_95, Tally, tally
+from monitor.core.emotions import Emotion
+from monitor.core.report import Figure
+from monitor.core.share import Z_95, Tally, tally
 from monitor.store.review import Audited
 
 

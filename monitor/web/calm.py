@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
-from monitor.emotion.labels import EMOTIONS, Emotion
+from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.store.listing import Headline, Selection, newest_headlines, stored_outlets
 from monitor.web.access import feed_key
 from monitor.web.filters import Filters, emotions, text

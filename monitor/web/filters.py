@@ -7,14 +7,13 @@ from datetime import UTC, date, datetime, timedelta
 from flask import request
 from sqlalchemy import Connection
 
-from monitor.clock import DAY, INSTANT, day_start, local_day
 from monitor.config.base import require_known
-from monitor.emotion.labels import EMOTIONS, Emotion
-from monitor.errors import InputError
-from monitor.reports.model import HISTORY_DAYS
+from monitor.core.clock import DAY, INSTANT, Days, day_start, local_day
+from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.errors import InputError
+from monitor.core.report import HISTORY_DAYS
 from monitor.reports.period import YEARS, checked_days, parse_day
 from monitor.store.listing import Headline, Position, Selection, newest_headlines, outlets_named
-from monitor.store.reports import Days
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import stored_span
 from monitor.text.normalise import normalise

@@ -3,7 +3,7 @@
 from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from monitor.store import review
 from monitor.store.labels import add_label, known_spelling
 from monitor.store.listing import find_headline

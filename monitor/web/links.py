@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 from flask import request, url_for
 
-from monitor.reports.language import Speaker
-from monitor.reports.model import HISTORY_DAYS, Point, Step
-from monitor.store.reports import Days
+from monitor.core.clock import Days
+from monitor.core.report import HISTORY_DAYS, Point, Step
 from monitor.web.visit import PREFERENCES
+from monitor.wording.speaker import Speaker
 
 _NOT_CARRIED = ("cursor", "key", *PREFERENCES)
 

@@ -6,12 +6,12 @@ from flask import Blueprint
 from sqlalchemy import Connection
 
 from monitor.alerts.live import current_shares
-from monitor.clock import local_day
+from monitor.core.clock import Days, local_day
+from monitor.core.notice import Notice
+from monitor.core.report import Coverage
 from monitor.health.verdict import FAILURES_SHOWN_FOR
-from monitor.records import Notice
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
-from monitor.reports.model import Coverage
 from monitor.reports.period import LONGEST_DAYS
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
@@ -19,7 +19,6 @@ from monitor.store.episodes import active_silences, latest_notice, recent_episod
 from monitor.store.feeds import feed_health, last_round
 from monitor.store.history import events_before
 from monitor.store.listing import stored_outlets
-from monitor.store.reports import Days
 from monitor.store.tallies import stored_span
 from monitor.web.filters import Filters, newest_day, number, text
 from monitor.web.links import Links

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from waitress import wasyncore
 from waitress.server import TcpWSGIServer
 
-from monitor.clock import utc_now
 from monitor.config import Config
+from monitor.core.clock import utc_now
 from monitor.store.database import Database
 from monitor.web.access import required_token
 from monitor.web.app import create_app

@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 from flask import current_app, g, render_template, request
 
-from monitor.clock import local_day
 from monitor.config import Config
-from monitor.i18n import Language
-from monitor.reports.language import Speaker
+from monitor.core.clock import local_day
 from monitor.store.database import Database
+from monitor.wording.i18n import Language
+from monitor.wording.speaker import Speaker
 
 PREFERENCES = {"lang": get_args(Language), "theme": ("auto", "light", "dark")}
 COOKIE_SECONDS = 365 * 86_400

@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from monitor.alerts.backtest import Backtest
-from monitor.clock import DAY, day_start
-from monitor.feeds.item import Item
+from monitor.core.clock import DAY, day_start
+from monitor.core.item import Item
 from monitor.ingest.labelling import reclassify
 from monitor.store.episodes import add_silence, recent_episodes
 from monitor.store.labels import add_label

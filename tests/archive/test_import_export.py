@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from monitor.archive import importer
 from monitor.cli import app
-from monitor.errors import InputError
-from monitor.feeds.item import Item
+from monitor.core.errors import InputError
+from monitor.core.item import Item
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Trust
 from monitor.ingest.pipeline import ingest

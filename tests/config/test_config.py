@@ -6,8 +6,8 @@ import pytest
 
 from monitor.config import Config, load_config
 from monitor.config.base import Section
-from monitor.errors import ConfigError
-from monitor.resources import DEFAULT_CONFIG
+from monitor.core.errors import ConfigError
+from monitor.core.resources import DEFAULT_CONFIG
 
 FEED = '[[feeds]]\noutlet = "الرياض"\nurl = "https://news.example/rss"\n'
 

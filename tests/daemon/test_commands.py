@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from monitor.clock import DAY, utc_now
+from monitor.core.clock import DAY, utc_now
 from tests.support.world import CALM, COMMAND, DARK, SECRET_PATH, items
 
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

@@ -3,7 +3,7 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.schedule import Schedule
+from monitor.core.schedule import Schedule
 from tests.support.newsroom import NOON, minutes
 
 schedule = Schedule(minutes(5), timedelta(seconds=30))

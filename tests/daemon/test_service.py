@@ -7,8 +7,8 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from monitor.clock import utc_now
 from monitor.config import load_config
+from monitor.core.clock import utc_now
 from monitor.daemon import service
 from tests.support.world import CALM, DARK, SECRET_PATH, items, wait_until
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor import Classifier
+from monitor.core.emotions import EMOTIONS
+from monitor.core.errors import ModelError
 from monitor.emotion.classifier import SHIPPED_MODEL
 from monitor.emotion.decision import Decision
 from monitor.emotion.explain import drivers
-from monitor.emotion.labels import EMOTIONS
-from monitor.errors import ModelError
 
 PLAIN_CASES = {
     "تنديد واسع باعتداء الشرطة على المحتجين": "anger",

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from monitor.emotion import line_input
-from monitor.emotion.line_input import text_batches
-from monitor.errors import InputError
+from monitor.cli import line_input
+from monitor.cli.line_input import text_batches
+from monitor.core.errors import InputError
 
 COMMAND = [sys.executable, "-m", "monitor", "classify"]
 SAD, HAPPY = "وفاة سبعة ركاب في انقلاب حافلة", "المنتخب يتوج بالكأس وسط فرحة جماهيره"

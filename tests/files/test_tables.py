@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from monitor.files import tables
 from monitor.files.spreadsheet import write_csv
 from monitor.files.tables import read_table

@@ -3,10 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from monitor.clock import DAY
-from monitor.feeds.item import Item
+from monitor.core.clock import DAY
+from monitor.core.item import Item
+from monitor.core.share import tally
 from monitor.ingest.identity import Trust, canonical_link
-from monitor.share import tally
 from monitor.store.labels import add_label
 from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tallies import labelled

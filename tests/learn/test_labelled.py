@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from monitor.learn.labelled import Labelled, hold_out, read_labelled, read_written
 from monitor.text.normalise import is_arabic, normalise
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from monitor.emotion.labels import EMOTIONS
+from monitor.core.emotions import EMOTIONS
 from monitor.learn.calibration import fit_decision, fit_scaling, share_weights
 from monitor.learn.metrics import Confusion, calibration_error
 

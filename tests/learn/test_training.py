@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from monitor import Classifier
 from monitor.cli import app
+from monitor.core.emotions import EMOTIONS
+from monitor.core.errors import InputError
 from monitor.emotion.classifier import SHIPPED_MODEL
-from monitor.emotion.labels import EMOTIONS
-from monitor.errors import InputError
 from monitor.learn.labelled import Labelled, hold_out, read_written
 from monitor.learn.model_file import load_model
 from monitor.learn.network import SHIFTED_RELU_FLOOR

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.clock import DAY
-from monitor.feeds.item import Item
-from monitor.reports import charts, sentences
-from monitor.reports.language import Speaker
+from monitor.core.clock import DAY, Days
+from monitor.core.item import Item
+from monitor.reports import charts
 from monitor.reports.series import gather
 from monitor.reports.terms import rising_terms
-from monitor.store.reports import Days
 from monitor.store.tables import headlines
 from monitor.store.tallies import cache_tallies
+from monitor.wording import sentences
+from monitor.wording.speaker import Speaker
 from tests.support.newsroom import KeywordModel
 from tests.support.stocked import (
     FEEDS,

@@ -11,9 +11,9 @@ from babel.messages.pofile import read_po
 from markdown_it import MarkdownIt
 
 import monitor
-from monitor.i18n import LOCALE, translations
-from monitor.reports.model import Report
+from monitor.core.report import Report
 from monitor.reports.render import FORMATS, render_report
+from monitor.wording.i18n import LOCALE, translations
 from tests.support.newsroom import Newsroom
 from tests.support.stocked import (
     MARKUP,

@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from monitor.clock import DAY
 from monitor.config import Config
+from monitor.core.clock import DAY, Days
 from monitor.reports.schedule import MOST_AT_ONCE, due_reports, issue_due_reports
-from monitor.store.reports import Days, issued_days
+from monitor.store.reports import issued_days
 from tests.support.newsroom import SLACK
 from tests.support.stocked import (
     MARKUP,

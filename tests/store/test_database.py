@@ -7,11 +7,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import select
 
-from monitor.clock import DAY, local_day
-from monitor.config.sections import SQLITE_PREFIX
-from monitor.errors import InputError, StoreError
-from monitor.feeds.item import Item
-from monitor.resources import MIGRATIONS
+from monitor.core.clock import DAY, local_day
+from monitor.core.errors import InputError, StoreError
+from monitor.core.item import Item
+from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
 from monitor.store import upkeep
 from monitor.store.database import open_database
 from monitor.store.episodes import active_silences, add_silence

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.emotion.labels import EMOTIONS, NEGATIVE
-from monitor.share import Labelled, Tally, tally, z_score
+from monitor.core.emotions import EMOTIONS, NEGATIVE
+from monitor.core.share import Labelled, Tally, tally, z_score
 from tests.support.newsroom import NOON
 
 headlines = st.lists(

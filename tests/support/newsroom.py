@@ -7,9 +7,9 @@ from sqlalchemy import select
 
 from monitor.alerts.live import evaluate_rules
 from monitor.config import Config
+from monitor.core.emotions import EMOTIONS
+from monitor.core.item import Item
 from monitor.emotion.classifier import Prediction
-from monitor.emotion.labels import EMOTIONS
-from monitor.feeds.item import Item
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Trust
 from monitor.ingest.pipeline import ingest

@@ -6,10 +6,9 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from monitor.clock import DAY, day_start
-from monitor.feeds.item import Item
+from monitor.core.clock import DAY, Days, day_start
+from monitor.core.item import Item
 from monitor.reports.build import build_report
-from monitor.store.reports import Days
 from monitor.store.rows import insert_one
 from monitor.store.tables import headlines, uptime
 from monitor.web.server import serving

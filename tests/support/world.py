@@ -13,9 +13,9 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
-from monitor.clock import utc_now
+from monitor.core.clock import utc_now
+from monitor.core.item import Item
 from monitor.demo.newsstand import as_rss
-from monitor.feeds.item import Item
 from monitor.store.database import open_database
 
 COMMAND = [sys.executable, "-m", "monitor"]

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from monitor.config import Config
-from monitor.errors import ConfigError
+from monitor.core.errors import ConfigError
 from monitor.web.app import create_app
 from monitor.web.server import serving
 from monitor.web.visit import Site

@@ -3,7 +3,7 @@ from datetime import timedelta
 import feedparser
 
 from monitor.alerts.watcher import window_of
-from monitor.feeds.item import Item
+from monitor.core.item import Item
 from monitor.reports.schedule import issue_due_reports
 from monitor.store import listing
 from monitor.store.tables import headlines

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from monitor.feeds.item import Item
+from monitor.core.item import Item
 from monitor.store.labels import labels_by_headline, training_labels
 from monitor.store.tables import headlines
 from monitor.web.audit import paired_interval

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from monitor.core.errors import InputError
 from monitor.emotion.decision import IS_NEGATIVE
-from monitor.emotion.line_input import TEXT_HEADERS
-from monitor.errors import InputError
+from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import read_table
 from monitor.learn.calibration import calibrate, share_weights
 from monitor.learn.labelled import Labelled, emotion_numbers, read_written

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError, with_config
 
-from monitor.errors import InputError
+from monitor.core.errors import InputError
+from monitor.core.resources import MODELS
 from monitor.learn.model import MAX_ROWS
 from monitor.learn.network import Shape
 from monitor.learn.training import Schedule
-from monitor.resources import MODELS
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 

@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from monitor.emotion.labels import EMOTIONS
+from monitor.core.emotions import EMOTIONS
+from monitor.core.progress import track
 from monitor.learn.batches import batches_by_length, warm_up_then_decay
-from monitor.progress import track
 from monitor.text.normalise import strip_marks
 
 BATCH_SIZE = 48

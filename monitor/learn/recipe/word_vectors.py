@@ -9,7 +9,7 @@ from gensim.models import FastText
 from numpy.typing import NDArray
 
 from monitor.emotion.features import model_words
-from monitor.emotion.names import STAND_INS
+from monitor.text.names import STAND_INS
 from monitor.text.normalise import fold, strip_marks
 
 FASTTEXT_DIMENSIONS = 128

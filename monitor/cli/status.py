@@ -1,0 +1,122 @@
+"""What `status` shows."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from monitor.alerts.live import current_shares
+from monitor.cli.terminal import print_table, say
+from monitor.config import Config
+from monitor.core.clock import format_duration
+from monitor.health.verdict import FAILURES_SHOWN_FOR, health
+from monitor.store import episodes, outbox
+from monitor.store.database import Database
+from monitor.store.feeds import FeedHealth, failing_outlets, feed_health
+from monitor.store.headlines import count_headlines
+from monitor.store.history import events_before
+from monitor.wording import notices as wording
+
+EVENTS_SHOWN = 5
+
+
+def print_status(database: Database, config: Config, now: datetime) -> None:
+    healthy, why = health(database, config, now)
+    say(f"Health: {why}", "green" if healthy else "red")
+    with database.read() as connection:
+        say(f"Database: {database}, {count_headlines(connection):,} headlines")
+        say()
+        feeds = feed_health(connection, config.feeds)
+        print_table(
+            "Feeds",
+            ("Outlet", "Feed", "State"),
+            [(each.feed.outlet, each.feed.address, _feed_state(each, now)) for each in feeds],
+        )
+        missing = ", ".join(sorted(failing_outlets(feeds)))
+        print_table(
+            "Shares" + (f" (not answering: {missing})" if missing else ""),
+            ("Rule", "Outlet", "Window", "Share"),
+            [
+                (
+                    each.rule.name,
+                    each.outlet or "all",
+                    format_duration(each.rule.window),
+                    each.describe(),
+                )
+                for each in current_shares(connection, config, now)
+            ],
+        )
+        _print_alerts(connection, config, now)
+        print_table(
+            "Undelivered messages",
+            ("To", "Subject", "Created", "State", "Attempts", "Cause"),
+            [
+                (
+                    row.destination,
+                    row.subject,
+                    _ago(row.created, now),
+                    row.state,
+                    row.attempts,
+                    row.error,
+                )
+                for row in outbox.undelivered(connection, now - FAILURES_SHOWN_FOR)
+            ],
+        )
+
+
+def print_silences(connection: Connection, config: Config, now: datetime) -> None:
+    print_table(
+        "Silences",
+        ("Id", "Rule", "Outlet", "Until", "Reason"),
+        [
+            (
+                row.id,
+                row.rule or "all",
+                row.outlet or "all",
+                wording.local_time(row.ends, config.timezone),
+                row.reason,
+            )
+            for row in episodes.active_silences(connection, now)
+        ],
+    )
+
+
+def _print_alerts(connection: Connection, config: Config, now: datetime) -> None:
+    zone = config.timezone
+    rows = []
+    for episode in episodes.recent_episodes(connection, now):
+        notice = episodes.latest_notice(connection, episode)
+        rows.append(
+            (
+                episode.rule,
+                notice and notice.outlet,
+                f"firing, {episode.severity}" if episode.started else "pending",
+                _ago(episode.started or episode.since, now),
+                notice and wording.sentence(notice, "en", zone),
+            )
+        )
+    print_table("Open alerts", ("Rule", "Outlet", "State", "Began", "Last finding"), rows)
+    print_table(
+        "Latest alert events",
+        ("Time", "Event", "Finding"),
+        [
+            (
+                wording.local_time(event.notice.at, zone),
+                wording.heading(event.notice, "en") + (" (silenced)" if event.silenced else ""),
+                wording.sentence(event.notice, "en", zone),
+            )
+            for event in events_before(connection, None, EVENTS_SHOWN)
+        ],
+    )
+    print_silences(connection, config, now)
+
+
+def _feed_state(state: FeedHealth, now: datetime) -> str:
+    if state.failing_since:
+        return f"failing for {format_duration(now - state.failing_since)}: {state.error}"
+    if state.last_success is None:
+        return "not polled yet"
+    return f"ok, polled {_ago(state.last_success, now)}"
+
+
+def _ago(moment: datetime, now: datetime) -> str:
+    return f"{format_duration(max(now, moment) - moment)} ago"

@@ -1,0 +1,1 @@
+"""The records, shares, clock and errors that every other package uses."""

@@ -1,0 +1,1 @@
+"""What every HTTP request and every link from outside has in common."""

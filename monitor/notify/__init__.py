@@ -1,0 +1,1 @@
+"""The courier that empties the outbox, and one module for each channel."""

@@ -1,0 +1,166 @@
+"""The headline study of Elsayed, Chaffar, Belhaouari and Raissouli (2020)."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import Stemmer
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from monitor.core.errors import InputError
+from monitor.core.progress import track
+from monitor.learn.labelled import Labelled
+from monitor.learn.metrics import Confusion
+from monitor.learn.tables import SCORE_HEADER, Cell, Table, confusion_table, scores
+from monitor.learn.training import train_and_predict
+from monitor.research import splits
+from monitor.research.deep_cnn import SHIFTED_FLOOR, DeepCnn, TwoLevelCnn
+from monitor.research.splits import Split, labels_of, texts_of
+from monitor.text.normalise import fold, strip_marks
+
+PAPER_ROWS = 1698
+TEST_TENTHS = 2
+LONGEST_NGRAM = {"bow": 1, "ngrams": 3}
+# At scikit-learn's default of 1, the RBF SVM gives nearly every row the commonest label.
+RBF_PENALTY = 10
+
+# Each takes a seed. The linear SVM is not the paper's: it stands in where RBF does not scale.
+_ESTIMATORS: dict[str, Callable[[int], Any]] = {
+    "zeror": lambda _: DummyClassifier(),
+    "knn-1": lambda _: KNeighborsClassifier(1),
+    "knn-2": lambda _: KNeighborsClassifier(2),
+    "knn-3": lambda _: KNeighborsClassifier(3),
+    "tree": lambda seed: DecisionTreeClassifier(random_state=seed),
+    "bayes": lambda _: MultinomialNB(),
+    "forest-100": lambda seed: RandomForestClassifier(100, random_state=seed),
+    "forest-200": lambda seed: RandomForestClassifier(200, random_state=seed),
+    "forest-300": lambda seed: RandomForestClassifier(300, random_state=seed),
+    "svm": lambda _: SVC(C=RBF_PENALTY),
+    "linear-svm": lambda seed: LinearSVC(C=0.3, tol=1e-2, random_state=seed),
+    "cnn-relu": partial(DeepCnn, 0.0),
+    "cnn-shifted": partial(DeepCnn, SHIFTED_FLOOR),
+    "cnn-two-level": TwoLevelCnn,
+}
+SHIPPED = "shipped"
+METHODS = (*_ESTIMATORS, SHIPPED)
+_READ_NO_FEATURES = ("zeror", SHIPPED)
+
+_STEMMER = Stemmer.Stemmer("arabic")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One method on one split."""
+
+    confusion: Confusion
+    cpu_seconds: float
+
+
+Entry = tuple[str, str | None]
+"""A method and its features."""
+
+
+def stems(text: str) -> list[str]:
+    # Folding comes last, because the stemmer looks for ة and ى.
+    return [fold(stem) for stem in _STEMMER.stemWords(re.findall(r"\w+", strip_marks(text)))]
+
+
+def methods_named(names: Sequence[str]) -> list[str]:
+    """The methods meant, in the table's order. `forest` means every forest; none means all."""
+    meant = {name: [m for m in METHODS if f"{m}-".startswith(f"{name}-")] for name in names}
+    for name, methods in meant.items():
+        if not methods:
+            raise InputError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
+    return [m for m in METHODS if not names or any(m in methods for methods in meant.values())]
+
+
+def study(
+    rows: Sequence[Labelled], methods: Sequence[str], features: Sequence[str], folds: int, seed: int
+) -> list[Table]:
+    """Cross-validate on four fifths of the rows, then train on those and test on the rest."""
+    final = splits.split(rows, TEST_TENTHS, seed)
+    every_split = [*(splits.folds(final.train, folds, seed) if folds else []), final]
+    entries = [
+        (method, kind)
+        for method in methods
+        for kind in ([None] if method in _READ_NO_FEATURES else features)
+    ]
+    *validated, tested = (
+        _try_all(entries, split, seed) for split in track(every_split, "Headline methods")
+    )
+    summary = Table(
+        f"Headline methods: {folds or 'no'} folds of {len(final.train):,} training rows, "
+        f"then {len(final.test):,} test rows",
+        ("method", "features", "CV accuracy", "variance", "CV F1", *SCORE_HEADER, "CPU seconds"),
+        [
+            (
+                *entry,
+                *_cross_validated([trials[entry].confusion for trials in validated]),
+                *scores(tested[entry].confusion),
+                tested[entry].cpu_seconds,
+            )
+            for entry in entries
+        ],
+    )
+    matrices = [
+        confusion_table(", ".join(filter(None, entry)), tested[entry].confusion)
+        for entry in entries
+    ]
+    return [summary, *matrices]
+
+
+def _cross_validated(by_fold: Sequence[Confusion]) -> tuple[Cell, Cell, Cell]:
+    if not by_fold:
+        return None, None, None
+    # Pooled, because one fold in fifty lacks most labels and has no macro-F1 worth averaging.
+    pooled = Confusion(by_fold[0].labels, np.sum([each.counts for each in by_fold], axis=0))
+    variance = float(np.var([each.accuracy for each in by_fold], ddof=1))
+    return pooled.accuracy, variance, pooled.macro_f1
+
+
+def _try_all(entries: Sequence[Entry], split: Split, seed: int) -> dict[Entry, Trial]:
+    vectors = {kind: _vectors(split, kind) for kind in {kind for _, kind in entries}}
+    trials = {}
+    for method, kind in entries:
+        started = time.process_time()
+        predicted = _predict(method, split, *vectors[kind], seed=seed)
+        trials[method, kind] = Trial(split.judge(predicted), time.process_time() - started)
+    return trials
+
+
+def _vectors(split: Split, kind: str | None) -> tuple[Any, Any]:
+    """Training and test vectors, over the terms of the training rows alone."""
+    if kind is None:
+        return np.empty((len(split.train), 0)), np.empty((len(split.test), 0))
+    vectoriser = CountVectorizer(
+        tokenizer=stems,
+        token_pattern=None,
+        ngram_range=(1, LONGEST_NGRAM[kind]),
+        binary=True,
+        dtype=np.float32,
+    )
+    train = vectoriser.fit_transform(texts_of(split.train))
+    return train, vectoriser.transform(texts_of(split.test))
+
+
+def _predict(method: str, split: Split, train: Any, test: Any, seed: int) -> list[str]:
+    texts, labels = texts_of(split.train), labels_of(split.train)
+    if method == SHIPPED:
+        return train_and_predict(texts, labels, texts_of(split.test), seed)
+    names, numbers = np.unique(labels, return_inverse=True)
+    estimator = _ESTIMATORS[method](seed)
+    if isinstance(estimator, TwoLevelCnn):
+        estimator.fit(train, numbers, splits.duplicate_groups(texts))
+    else:
+        estimator.fit(train, numbers)
+    return [str(name) for name in names[estimator.predict(test)]]

@@ -1,0 +1,166 @@
+"""Fetching feeds within limits of time, size and reach. No message quotes a feed's address."""
+
+import asyncio
+import gzip
+import io
+import zlib
+from collections import defaultdict
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Self
+
+import httpx
+
+from monitor.core.errors import ConfigError, FeedError
+from monitor.net.addresses import Resolver, leads_inside, resolve
+from monitor.net.http import USER_AGENT, cause_of, retry_after_seconds
+from monitor.sources.fields import MAX_FEED_BYTES
+
+MAX_REDIRECTS = 5
+MAX_CONNECTIONS = 128
+MAX_VALIDATOR_CHARACTERS = 250
+
+_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "application/rss+xml, application/atom+xml, application/xml, text/xml, */*;q=0.5",
+    "Accept-Encoding": "gzip",
+}
+_GZIP = b"\x1f\x8b"
+_TOO_LARGE = f"the feed is larger than {MAX_FEED_BYTES // 2**20} MiB"
+_STATUS_MEANINGS = {
+    304: "the server says nothing changed, but was not asked",
+    401: "the feed needs a user name and password",
+    403: "the outlet refuses this server or this program",
+    404: "there is no feed at this address",
+    407: "the proxy needs a user name and password",
+    410: "the outlet has removed this feed",
+    429: "the outlet asks for fewer requests",
+    451: "the feed is blocked for legal reasons",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    body: bytes
+    url: str
+    """Where the body came from after redirects, without user name and password."""
+    etag: str | None
+    last_modified: str | None
+
+
+class Fetcher:
+    """Shares connections among feeds. Follows the proxy and CA settings of the environment."""
+
+    def __init__(
+        self,
+        timeout_seconds: float,
+        connections_per_host: int,
+        *,
+        transport: httpx.AsyncBaseTransport | None = None,
+        resolver: Resolver = resolve,
+    ) -> None:
+        self._timeout_seconds = timeout_seconds
+        self._resolver = resolver
+        self._slots = asyncio.Semaphore(MAX_CONNECTIONS)
+        self._host_slots: defaultdict[bytes, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(connections_per_host)
+        )
+        # Waiting happens at the semaphores, outside the deadline, and never in httpx's pool.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=32)
+        try:
+            self._client = httpx.AsyncClient(
+                headers=_HEADERS, timeout=None, limits=limits, transport=transport
+            )
+        except OSError as error:
+            raise ConfigError("SSL_CERT_FILE does not name a file of certificates") from error
+        except (ValueError, ImportError, httpx.InvalidURL):
+            raise ConfigError("a *_PROXY variable does not name an http or https proxy") from None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+
+    async def fetch(
+        self, url: str, etag: str | None = None, last_modified: str | None = None
+    ) -> Fetched | None:
+        """The feed, or None if it has not changed since those validators. Raises FeedError."""
+        conditions = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+        headers = {name: value for name, value in conditions.items() if value}
+        try:
+            request = self._client.build_request("GET", url, headers=headers)
+            async with (
+                self._host_slots[request.url.netloc],
+                self._slots,
+                asyncio.timeout(self._timeout_seconds),
+            ):
+                return await self._follow(request, conditional=bool(headers))
+        except TimeoutError:
+            raise FeedError(f"no complete answer within {self._timeout_seconds:g} s") from None
+        # Not chained: httpx's own messages can hold the whole address.
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
+            raise FeedError(cause_of(error)) from None
+
+    async def _follow(self, request: httpx.Request, *, conditional: bool) -> Fetched | None:
+        for _ in range(MAX_REDIRECTS + 1):
+            if (request.url.port or 0) >= 2**16:
+                raise httpx.InvalidURL("no such port")
+            async with aclosing(await self._client.send(request, stream=True)) as response:
+                if response.status_code == httpx.codes.NOT_MODIFIED and conditional:
+                    await response.aread()  # Empty; reading lets the connection be used again.
+                    return None
+                if response.next_request is None:
+                    return await _read(response)
+            source, request = request.url.host, response.next_request
+            if await leads_inside(source, request.url.host, self._resolver):
+                raise FeedError("the feed redirects to a private address, which is not followed")
+        raise FeedError(f"the feed redirects more than {MAX_REDIRECTS} times")
+
+
+async def _read(response: httpx.Response) -> Fetched:
+    if not response.is_success:
+        raise _refusal(response)
+    # Raw, because httpx would inflate each chunk whole, however large it becomes.
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += chunk
+        if len(body) > MAX_FEED_BYTES:
+            raise FeedError(_TOO_LARGE)
+    return Fetched(
+        body=_inflate(bytes(body), response.headers.get("Content-Encoding", "").lower()),
+        url=str(response.url.copy_with(userinfo=b"")),
+        etag=_validator(response, "ETag"),
+        last_modified=_validator(response, "Last-Modified"),
+    )
+
+
+def _inflate(body: bytes, encoding: str) -> bytes:
+    if encoding in ("br", "zstd"):
+        raise FeedError(f"the server compressed the feed with {encoding}, which was not offered")
+    try:
+        if encoding == "deflate":
+            window = zlib.MAX_WBITS if body.startswith(b"\x78") else -zlib.MAX_WBITS
+            body = zlib.decompressobj(window).decompress(body, MAX_FEED_BYTES + 1)
+        # By content, not by header, and twice: a sitemap.xml.gz may be compressed again in transit.
+        for _ in range(2):
+            if body.startswith(_GZIP) and len(body) <= MAX_FEED_BYTES:
+                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_FEED_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise FeedError("the feed's compression is broken") from None
+    if len(body) > MAX_FEED_BYTES:
+        raise FeedError(f"{_TOO_LARGE} once decompressed")
+    return body
+
+
+def _validator(response: httpx.Response, name: str) -> str | None:
+    value: str = response.headers.get(name, "")
+    sendable = value.isascii() and value.isprintable() and len(value) <= MAX_VALIDATOR_CHARACTERS
+    return value if value and sendable else None
+
+
+def _refusal(response: httpx.Response) -> FeedError:
+    status = response.status_code
+    usual = "the outlet's server has a fault" if status >= 500 else "the server gave no feed"
+    wait = retry_after_seconds(response) if status in (429, 503) else None
+    return FeedError(f"HTTP {status}: {_STATUS_MEANINGS.get(status, usual)}", wait)

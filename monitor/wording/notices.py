@@ -1,0 +1,118 @@
+"""A notice in words, in English or Arabic. Everything returned is plain text."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from babel.dates import format_timedelta
+
+from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, NEGATIVE, Emotion
+from monitor.core.notice import Evidence, Notice
+from monitor.wording.i18n import Language, translations
+
+
+def number(value: float) -> str:
+    """A count of stories, which is fractional where outlets' headlines differ in emotion."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
+def emotion_name(emotion: Emotion, language: Language) -> str:
+    return ARABIC_NAMES[emotion] if language == "ar" else emotion
+
+
+def local_time(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}"
+
+
+def heading(notice: Notice, language: Language) -> str:
+    """What happened to which rule. It holds no text from a feed."""
+    _ = translations(language).gettext
+    severity = _("Critical") if notice.severity == "critical" else _("Warning")
+    state = {
+        "firing": severity,
+        "escalated": _("Now critical"),
+        "update": _("Update, new stories"),
+        "reminder": _("Still firing"),
+        "resolved": _("Resolved"),
+    }[notice.change]
+    built_in = {"feed-failing": _("feed failing"), "feed-silent": _("feed silent")}
+    name = built_in.get(notice.kind, notice.rule)
+    return f"{state}: {name}" + (f" ({notice.outlet})" if notice.outlet else "")
+
+
+def sentence(notice: Notice, language: Language, zone: ZoneInfo) -> str:
+    """The finding, with its counts."""
+    _ = translations(language).gettext
+    if notice.evidence:
+        return _finding(notice, notice.evidence, language)
+    assert notice.feed
+    if notice.change == "resolved" and notice.kind == "feed-failing":
+        template = _("{address} is answering again.")
+    elif notice.change == "resolved":
+        template = _("{address} has new items again.")
+    elif notice.feed.outlet_down:
+        template = _(
+            "No feed of this outlet answers. {address} has been failing since {since}: {cause}"
+        )
+    elif notice.kind == "feed-failing":
+        template = _("{address} has been failing since {since}: {cause}")
+    else:
+        template = _("{address} has had no new item since {since}.")
+    since = local_time(notice.feed.since, zone)
+    return template.format(address=notice.feed.address, since=since, cause=notice.feed.cause)
+
+
+def threshold_text(notice: Notice, evidence: Evidence, language: Language) -> str:
+    _ = translations(language).gettext
+    if notice.kind == "share":
+        return percent(evidence.threshold)
+    units = {"shift": _("{value} standard errors"), "volume": _("{value} times normal")}
+    return units.get(notice.kind, "{value}").format(value=number(evidence.threshold))
+
+
+def normal_text(notice: Notice, evidence: Evidence, language: Language) -> str:
+    _ = translations(language).gettext
+    if evidence.normal is None:
+        return _("not known yet")
+    return number(evidence.normal) if notice.kind == "volume" else percent(evidence.normal)
+
+
+def _finding(notice: Notice, evidence: Evidence, language: Language) -> str:
+    _ = translations(language).gettext
+    share = _("{share} of stories in the last {window} are {emotions}: {count} of {total}.")
+    template = {
+        "count": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
+        "volume": _("Stories in the last {window}: {count}, which is {value} times normal."),
+        "spread": _("Outlets carrying one story in the last {window}: {value}."),
+    }.get(notice.kind, share)
+    return template.format(
+        share=percent(evidence.count / evidence.total if evidence.total else 0),
+        window=exact_length(evidence.window_end - evidence.window_start, language),
+        emotions=_emotions(evidence.emotions, language),
+        count=number(evidence.count),
+        total=evidence.total,
+        value=number(evidence.value),
+    )
+
+
+def _emotions(emotions: list[Emotion], language: Language) -> str:
+    _ = translations(language).gettext
+    if set(emotions) == set(NEGATIVE):
+        return str(translations(language).pgettext("of stories", "negative"))
+    if set(emotions) == set(EMOTIONS):
+        return _("of any emotion")
+    names = _(" or ").join(emotion_name(emotion, language) for emotion in emotions)
+    return _("labelled {names}").format(names=names)
+
+
+def exact_length(window: timedelta, language: Language) -> str:
+    """In the largest unit that is exact: 90 minutes, never "2 hours"."""
+    seconds = window.total_seconds()
+    unit: Literal["second", "minute", "hour"] = (
+        "second" if seconds % 60 else "minute" if seconds % 3600 else "hour"
+    )
+    return format_timedelta(window, unit, threshold=1e9, locale=language)

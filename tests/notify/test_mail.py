@@ -1,0 +1,151 @@
+import socket
+import ssl
+import threading
+from contextlib import contextmanager, suppress
+from email import message_from_bytes, policy
+
+import pytest
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+from monitor.config import Email
+from monitor.core.errors import DeliveryError
+from monitor.notify import mail
+from monitor.reports.render import render_report
+from tests.support.postgres import free_port
+from tests.support.stocked import YESTERDAY, on_sqlite_only, publish_on, report_of
+
+pytestmark = [
+    on_sqlite_only,
+    pytest.mark.filterwarnings("ignore:Session.login_data:DeprecationWarning"),
+]
+
+PASSWORD = "correct horse"
+
+
+class Mailbox:
+    def __init__(self, answer="250 OK"):
+        self.answer, self.received = answer, []
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if address.startswith("nobody"):
+            return "550 no such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.received.append(message_from_bytes(envelope.content, policy=policy.default))
+        return self.answer
+
+
+@contextmanager
+def mail_server(mailbox, **options):
+    controller = Controller(mailbox, hostname="127.0.0.1", port=free_port(), **options)
+    controller.start()
+    try:
+        yield controller.port
+    finally:
+        controller.stop()
+
+
+@pytest.fixture
+def send(newsroom):
+    publish_on(newsroom, YESTERDAY, 4, 6)
+    report = report_of(newsroom)
+
+    def send(port, **settings):
+        defaults = {"security": "none", "sender": "m@news.example", "to": ["desk@news.example"]}
+        email = Email.model_validate({"host": "127.0.0.1", "port": port, **defaults, **settings})
+        payload = {"report": report.model_dump(mode="json"), "language": "ar", "url": None}
+        mail.send_mail(email, payload)
+        return report
+
+    return send
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """A server's context, and the file of the authority that vouches for it."""
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    return context, str(tmp_path / "authority.pem")
+
+
+def test_the_mail_has_a_summary_and_the_whole_report(send):
+    with mail_server(mailbox := Mailbox()) as port:
+        report = send(port)
+        send(port)
+    first, repeat = mailbox.received
+    assert first["Subject"].startswith("التقرير اليومي")
+    assert all("4 من 10" in first.get_body([kind]).get_content() for kind in ("plain", "html"))
+    (attachment,) = first.iter_attachments()
+    whole = render_report(report, ".html", "ar").decode()
+    assert attachment.get_content().splitlines() == whole.splitlines()
+    assert first["Message-ID"] == repeat["Message-ID"]
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+def test_a_password_goes_only_to_a_server_with_a_trusted_certificate(
+    send, tls, monkeypatch, security
+):
+    context, authority = tls
+    passwords = []
+
+    def check(server, session, envelope, mechanism, login):
+        passwords.append(login.password.decode())
+        return AuthResult(success=passwords[-1] == PASSWORD, handled=False)
+
+    options = {"tls_context" if security == "starttls" else "ssl_context": context}
+    account = {"security": security, "username": "monitor", "password": PASSWORD}
+    mailbox = Mailbox()
+    with mail_server(mailbox, authenticator=check, auth_require_tls=False, **options) as port:
+        with pytest.raises(DeliveryError, match="certificate"):
+            send(port, **account)
+        assert passwords == []
+        monkeypatch.setenv("SSL_CERT_FILE", authority)
+        with pytest.raises(DeliveryError, match="password") as refusal:
+            send(port, **{**account, "password": "mistyped"})
+        assert "mistyped" not in str(refusal.value)
+        send(port, **account)
+    assert len(mailbox.received) == 1
+
+
+def test_mail_is_not_sent_in_the_clear_when_the_server_lacks_starttls(send):
+    with mail_server(mailbox := Mailbox()) as port, pytest.raises(DeliveryError, match="STARTTLS"):
+        send(port, security="starttls")
+    assert mailbox.received == []
+
+
+@pytest.mark.parametrize(("answer", "permanent"), [("451 later", False), ("554 never", True)])
+def test_only_a_temporary_refusal_is_worth_another_attempt(send, answer, permanent):
+    with mail_server(Mailbox(answer)) as port, pytest.raises(DeliveryError) as refusal:
+        send(port)
+    assert refusal.value.permanent == permanent
+
+
+def test_one_bad_address_is_named_and_the_others_get_the_mail_once(send):
+    with mail_server(mailbox := Mailbox()) as port, pytest.raises(DeliveryError) as refusal:
+        send(port, to=["nobody@news.example", "desk@news.example"])
+    assert "nobody@news.example" in str(refusal.value)
+    assert (refusal.value.permanent, len(mailbox.received)) == (True, 1)
+
+
+def test_a_dripping_server_is_hung_up_on(send, monkeypatch):
+    monkeypatch.setattr(mail, "WHOLE_SECONDS", 0.3)
+    done = threading.Event()
+
+    def drip(listener):
+        with listener.accept()[0] as connection, suppress(OSError):
+            while not done.wait(0.02):
+                connection.send(b"220-wait\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = threading.Thread(target=drip, args=[listener])
+        server.start()
+        with pytest.raises(DeliveryError) as refusal:
+            send(listener.getsockname()[1])
+        done.set()
+        server.join()
+    assert not refusal.value.permanent

@@ -1,0 +1,87 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from babel.messages.extract import extract_from_dir
+
+import monitor.alerts
+from monitor.core.item import Item
+from monitor.wording.i18n import translations
+from tests.support.newsroom import SLACK
+
+
+def texts(payload):
+    for block in payload["blocks"]:
+        yield from block.get("fields") or block.get("elements") or [block["text"]]
+
+
+def fire(newsroom):
+    newsroom.notices()
+    return newsroom.messages()[0].payload
+
+
+def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom):
+    newsroom.configure(public_url="https://monitor.example/")
+    for outlet in "AB":
+        story = Item("مصرع بحار", f"https://{outlet}.example/1", published=newsroom.now)
+        newsroom.store(story, outlet=outlet)
+    newsroom.publish(9, 10)
+    lines = [each["text"] for each in texts(fire(newsroom))]
+    assert lines[:7] == [
+        "🟠 Warning: negative-share",
+        "50% of stories in the last 90 minutes are negative: 10 of 20.",
+        "*Threshold*\n47%",
+        "*Normal level*\nnot known yet",
+        "*By emotion*\nsadness: 10",
+        "*By outlet*\nA: 10 of 20\nB: 1 of 1",
+        "<https://A.example/1|مصرع بحار>\nsadness · A, B",
+    ]
+    assert lines[-1].endswith("<https://monitor.example/|Open the dashboard>")
+
+
+def test_a_webhook_may_have_its_own_language(newsroom):
+    newsroom.configure(webhooks=[{**SLACK, "language": "ar"}])
+    newsroom.publish(10, 10)
+    assert "نسبة الأخبار السلبية في آخر 90 دقيقة: 50% (10 من 20)." in fire(newsroom)["text"]
+
+
+def test_every_phrase_has_an_arabic_translation():
+    phrases = [found[2] for found in extract_from_dir(Path(monitor.alerts.__file__).parent)]
+    untranslated = {phrase for phrase in phrases if translations("ar").gettext(phrase) == phrase}
+    assert untranslated == {"negative"}  # It has a context, which this look-up leaves out.
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://news.example/1>|x<!channel>",
+        "javascript:alert(1)",
+        "https://a.example/" + "ع" * 900,
+    ],
+)
+def test_a_headline_cannot_ping_anyone_forge_a_link_or_break_slacks_limits(newsroom, url):
+    newsroom.configure(alerts=[{"name": "any", "kind": "count", "warning": 1}])
+    title = "مصرع سائق @here < !channel> <@U1> &amp;lt;!everyone&amp;gt; " + "ع & " * 240
+    newsroom.store(Item(title, url, published=newsroom.now), outlet="<!channel>")
+    payload = fire(newsroom)
+    assert "مصرع" not in payload["text"]
+    for text in list(texts(payload))[1:]:
+        assert text["verbatim"] is True
+        assert len(text["text"]) < 3000
+        assert not re.search(
+            r"<(?!https://news\.example/1%3E%7Cx%3C!channel%3E\|[^<>]*>)", text["text"]
+        )
+
+
+def test_a_json_webhook_gets_the_notice_and_no_address_is_stored(newsroom):
+    newsroom.configure(webhooks=[{**SLACK, "kind": "json"}])
+    newsroom.publish(20, 0)
+    payload = fire(newsroom)
+    assert (payload["type"], payload["change"], payload["severity"]) == (
+        "alert",
+        "firing",
+        "critical",
+    )
+    assert payload["evidence"]["by_outlet"] == {"A": {"count": 20, "total": 20}}
+    assert "never-called" not in json.dumps(list(map(list, newsroom.messages())), default=str)
