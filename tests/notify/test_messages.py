@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from babel.messages.extract import extract_from_dir
 
-import monitor.alerts
+import monitor.wording
 from monitor.core.item import Item
 from monitor.wording.i18n import translations
 from tests.support.newsroom import SLACK
@@ -47,7 +47,7 @@ def test_a_webhook_may_have_its_own_language(newsroom):
 
 
 def test_every_phrase_has_an_arabic_translation():
-    phrases = [found[2] for found in extract_from_dir(Path(monitor.alerts.__file__).parent)]
+    phrases = [found[2] for found in extract_from_dir(Path(monitor.wording.__file__).parent)]
     untranslated = {phrase for phrase in phrases if translations("ar").gettext(phrase) == phrase}
     assert untranslated == {"negative"}  # It has a context, which this look-up leaves out.
 
