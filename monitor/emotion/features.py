@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from monitor.text.names import STAND_INS, join_phrases
 from monitor.text.normalise import tokens
+from monitor.text.prefixes import ARTICLE, BI, LI, WA, attach, definite_prefixes, particles
 
 # Stored in each model file. Raise it with any change that gives a text other keys.
 FEATURES_VERSION = "1"
@@ -25,12 +26,13 @@ CACHED_WORDS = 40_000
 MAX_WORD_LENGTH = 24
 
 _KEYS = struct.Struct(f"={VIEWS}I")
+_DEFINITE = "|".join([*definite_prefixes(), *(prefix + ARTICLE for prefix in particles())])
 _PARTS = re.compile(
-    "([وف]?(?:[بكل]?ال|لل)|و(?=....)|)(.{3,}?)(هما|تها|ات|ان|ون|ين|يه|ها|هم|كم|نا|وا|ته|[هيات]|)"
+    f"({_DEFINITE}|{WA}(?=....)|)(.{{3,}}?)(هما|تها|ات|ان|ون|ين|يه|ها|هم|كم|نا|وا|ته|[هيات]|)"
 )
 _WEAK_LETTERS = re.compile("^[بلس]?(?:[ايتنم]ست|[ايتنم])(?=...)|[اويء]")
 _REPEATS = re.compile(r"(.)\1\1+")
-_PROCLITICS = frozenset(["و", "ب", "ل", "ال", "بال", "لل", "وال"])
+_PROCLITICS = frozenset([WA, BI, LI, *definite_prefixes([], [BI, LI]), WA + ARTICLE])
 
 
 def model_words(text: str) -> list[str]:
@@ -46,7 +48,7 @@ def _reattach_proclitics(words: list[str]) -> list[str]:
     joined = words[:1]
     for word in words[1:]:
         if joined[-1] in _PROCLITICS and word.isalpha():
-            joined[-1] += word[1:] if joined[-1] == "ل" and word.startswith("ال") else word
+            joined[-1] = attach(LI, word) if joined[-1] == LI else joined[-1] + word
         else:
             joined.append(word)
     return joined

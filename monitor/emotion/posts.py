@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from monitor.text.normalise import fold
+from monitor.text.prefixes import BI, FA, LI, WA
 
 PIECE_LENGTHS = range(2, 6)
 # Pieces of a longer run of letters say nothing that its beginning does not.
@@ -11,7 +12,7 @@ LONGEST_WORD = 24
 
 _LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)\S+|@<username>|@[a-z0-9_]+|\brt\b", re.I)
 STRETCHED = re.compile(r"(.)\1{2,}")
-_LONE_CLITICS = re.compile(r"(?<!\S)(?:[وفبل] +){1,3}(?=[\u0621-\u064a])")
+_LONE_CLITICS = re.compile(rf"(?<!\S)(?:[{WA}{FA}{BI}{LI}] +){{1,3}}(?=[\u0621-\u064a])")
 _TOKEN = re.compile(
     r"[^\W\d_]+|\.\.|[!?]{1,2}|[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from monitor.core.errors import InputError
 from monitor.text.normalise import words
+from monitor.text.prefixes import ARTICLE
 
 HEADER_SEARCH_LINES = 50
 TEXT_HEADERS = (
@@ -14,7 +15,7 @@ TEXT_HEADERS = (
 
 
 def _key(spelling: str) -> str:
-    return "".join(word.removeprefix("ال") for word in words(spelling))
+    return "".join(word.removeprefix(ARTICLE) for word in words(spelling))
 
 
 @dataclass(frozen=True, slots=True)

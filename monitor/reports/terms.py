@@ -11,6 +11,7 @@ from stop_words import get_stop_words
 from monitor.core.report import Term
 from monitor.core.share import z_score
 from monitor.text.normalise import fold, strip_marks
+from monitor.text.prefixes import without_article
 
 MOST_TERMS = 10
 MIN_TITLES = 3
@@ -21,7 +22,6 @@ SHORTEST_WORD = 3
 SAME_NEWS = 0.7
 
 _WORD_OR_BREAK = re.compile(r"[^\W\d_]+|\S")
-_ARTICLE = re.compile("^(?:[وف]?(?:[بك]?ال|لل))(?=...)")
 _STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
 
 Words = tuple[str, ...]
@@ -88,4 +88,4 @@ def _singles_and_pairs(words: Sequence[str]) -> Iterator[Words]:
 def _key(word: str) -> str:
     """Blind to spelling and the article. Empty for what cannot be part of a term."""
     folded = fold(word)
-    return "" if len(folded) < SHORTEST_WORD or folded in _STOP_WORDS else _ARTICLE.sub("", folded)
+    return "" if len(folded) < SHORTEST_WORD or folded in _STOP_WORDS else without_article(folded)

@@ -7,6 +7,7 @@ import re
 
 from monitor.text.normalise import normalise, words
 from monitor.text.outlets import is_own_name, is_signature
+from monitor.text.prefixes import ARTICLE, BI, WA, definite_prefixes
 
 _LONGEST_DECORATION = 60
 
@@ -22,7 +23,7 @@ _ATTACHMENTS = frozenset(words("وثيقة وثائق وثيقتان"))
 _QUALIFIERS = _ATTACHMENTS | frozenset(words("و صوت حصري حصرية غراف غرافيك جراف جرافيك ألبوم"))
 _MEDIA_PHRASES = frozenset(map(normalise, ["تقرير مصور", "تغطية مصورة", "بث مباشر"]))
 _WIRE_SECTIONS = frozenset(words("عام سياسي اقتصادي رياضي ثقافي اجتماعي"))
-_CLITICS = re.compile("^(?:و?ب?ال|و(?=فيديو|صور|وث))")
+_PREFIX = re.compile(f"^(?:{'|'.join(definite_prefixes([WA], [BI]))}|{WA}(?=فيديو|صور|وث))")
 
 _ANY_SIGN = re.compile(r"[(\[|:/…+\-–—]|\.\.")
 _PAUSE = r"\.{2,}|…"
@@ -75,7 +76,7 @@ def _is_media_tag(text: str, *, bracketed: bool = False) -> bool:
     # الشاهد is a witness or a surname, and الصورة is "the picture".
     if not found or found[0].startswith(("ال", "وال", "وف", "وص")):
         return False
-    stems = {_CLITICS.sub("", word) for word in found}
+    stems = {_PREFIX.sub("", word) for word in found}
     media = _MEDIA | _ATTACHMENTS if bracketed else _MEDIA
     return not stems.isdisjoint(media) and stems - media <= _QUALIFIERS
 
@@ -151,7 +152,7 @@ def _joins_a_pair(head: str) -> bool:
         return False
     return (last in _ROUTE_ENDS and not before[-1]) or any(
         not _PAIR_WORDS.isdisjoint(
-            (word, word[1:], _CLITICS.sub("", word), word.removeprefix("ال"))
+            (word, word[1:], _PREFIX.sub("", word), word.removeprefix(ARTICLE))
         )
         for word in near
     )

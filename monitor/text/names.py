@@ -7,6 +7,7 @@ some countries mean bad news. Names that are also common words (مالي, فتح
 import re
 
 from monitor.text.normalise import fold
+from monitor.text.prefixes import ARTICLE, BI, FA, LI, WA, attach, particles
 
 ANY_NAME = "فلانستان"
 ANY_NATIONALITY = "فلانستاني"
@@ -67,23 +68,18 @@ _PHRASE = re.compile(
     "(?:{})(?!\\S)".format("|".join(re.sub("^ال", "ا?ل", phrase) for phrase in PHRASES))
 )
 _LAST_WORDS = frozenset(phrase.split()[-1] for phrase in PHRASES)
-_CLITICS = ("", "و", "ف", "ب", "ل", "وب", "ول")
+_PARTICLES = [*particles([WA], [BI, LI]), FA]
 _ENDINGS = ("", "ه", "ا", "ان", "ون", "ين", "ات")
-
-
-def _attach(clitics: str, word: str) -> str:
-    return clitics + (word[1:] if clitics.endswith("ل") and word.startswith("ال") else word)
-
 
 # Every written form, so that reading a word costs one look-up. السعودية is first of all a country.
 STAND_INS = {
-    _attach(clitics, article + nationality + ending): stand_in
-    for clitics in _CLITICS
-    for article in ("", "ال")
+    attach(prefix, article + nationality + ending): stand_in
+    for prefix in _PARTICLES
+    for article in ("", ARTICLE)
     for ending in _ENDINGS
-    for stand_in in [_attach(clitics, article + ANY_NATIONALITY + ending)]
+    for stand_in in [attach(prefix, article + ANY_NATIONALITY + ending)]
     for nationality in NATIONALITIES
-} | {_attach(clitics, name): clitics + ANY_NAME for clitics in _CLITICS for name in NAMES}
+} | {attach(prefix, name): prefix + ANY_NAME for prefix in _PARTICLES for name in NAMES}
 
 
 def join_phrases(words: list[str]) -> list[str]:

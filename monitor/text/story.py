@@ -1,7 +1,7 @@
-"""The form in which two headlines about one event are equal.
+"""The form in which two copies of one story are equal.
 
-Word order, negations, prepositions of direction, names and numbers all stay: merging two events
-hides news, while failing to merge two tellings only counts one twice.
+Word order, negations, prepositions of direction, names and numbers all stay: merging two stories
+hides news, while failing to merge two copies only counts one twice.
 """
 
 import re
@@ -9,13 +9,15 @@ from functools import lru_cache
 
 from monitor.text.normalise import fold, words
 from monitor.text.numbers import NUMBER_WORDS
+from monitor.text.prefixes import ARTICLE, BI, LI, WA, particles
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[?%$]|-(?<![^\s(]-)(?=\d)")
 _THOUSANDS_OR_UPDATE_MARK = re.compile(r"[,٬](?<=\d.)(?=\d{3}(?!\d))|\((?:تحديث|تحيين|محدث)\)")
-_CLITICS = re.compile(r"^(?:و(?=ب?ال))?(?:ب|ال)*(?=...)")
+# Every leading ب and ال goes, the word's own too, so that "في بغداد" and "ببغداد" agree.
+_PREFIX = re.compile(f"^(?:{WA}(?={BI}?{ARTICLE}))?(?:{BI}|{ARTICLE})*(?=...)")
 
 _BANNERS = frozenset(words("عاجل هام خاص حصري حصريا رسميا مباشر الآن breaking"))
-# قد is not among them: before a present verb it means "may".
+# قد is not a filler, because before a present verb it means "may".
 _FILLERS = frozenset(
     words("""
     في ب خلال لقد أن بأن أنه أنها الذي التي الذين هذا هذه
@@ -23,8 +25,8 @@ _FILLERS = frozenset(
     اليوم مدينة بمدينة محافظة بمحافظة منطقة بمنطقة
     """)
 )
-# Written both apart from the next word and joined to it.
-_PREFIXES = frozenset(words("و ل عبد أبو"))
+# People write these both apart from the next word and joined to it.
+_JOINING_WORDS = frozenset([WA, LI, *words("عبد أبو")])
 
 _PHRASES = {
     fold(phrase): fold(same)
@@ -45,7 +47,7 @@ _PHRASES = {
         "بالمائة": "%",
     }.items()
 }
-_PHRASE = re.compile("|".join(_PHRASES))
+_PHRASE = re.compile(rf"(?<![^\W\d_])({'|'.join(particles())})({'|'.join(_PHRASES)})(?![^\W\d_])")
 
 _SPELLING_GROUPS = """
     امريك اميرك اميريك, ترامب ترمب, انجلتر انكلتر انغلتر, انجليز انكليز انغليز,
@@ -75,16 +77,16 @@ _COMPOUND = re.compile(rf"\b({_UNITS}) (?:عشره?|و ?({_TENS}))\b")
 
 
 def story_signature(clean_title: str) -> str:
-    """What is left of a headline without the choices of wording that do not change the event."""
+    """What is left of a headline without the choices of wording that do not change the story."""
     text = _THOUSANDS_OR_UPDATE_MARK.sub("", fold(clean_title))
-    text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0]], text)
+    text = _PHRASE.sub(lambda match: match[1] + _PHRASES[match[2]], text)
     tokens = _TOKEN.findall(text)
     if not _COMPOUND_STARTS.isdisjoint(tokens):
         tokens = _TOKEN.findall(_COMPOUND.sub(_compound_number, text))
     start = next((at for at, token in enumerate(tokens) if token not in _BANNERS), 0)
     kept, prefix = [], ""
     for token in tokens[start:]:
-        if token in _PREFIXES:
+        if token in _JOINING_WORDS:
             prefix += token
             continue
         if word := _canonical(prefix + token):
@@ -103,17 +105,16 @@ def _canonical(word: str) -> str:
         return ""
     if word in NUMBER_WORDS:
         return str(NUMBER_WORDS[word])
-    if word[0] in "وبل" and (word[1:] in NUMBER_WORDS or word[1:].isdigit()):
-        return f"{word[0].strip('ب')} {NUMBER_WORDS.get(word[1:], word[1:])}".strip()
-    if word.startswith(("لل", "لال")):
-        return "ل" + _canonical("ال" + word[word.index("ل", 1) + 1 :])
+    if word[0] in (WA, BI, LI) and (word[1:] in NUMBER_WORDS or word[1:].isdigit()):
+        return f"{word[0].strip(BI)} {NUMBER_WORDS.get(word[1:], word[1:])}".strip()
+    if word.startswith((LI + LI, LI + ARTICLE)):
+        return LI + _canonical(ARTICLE + word[word.index(LI, 1) + 1 :])
     stem = _stem(word)
     return _SYNONYMS.get(stem, stem)
 
 
 def _stem(word: str) -> str:
-    # Every leading ب and ال goes, the word's own too, so that "في بغداد" and "ببغداد" agree.
-    return _CLITICS.sub("", _SPELLING.sub(lambda variant: _SPELLINGS[variant[0]], word))
+    return _PREFIX.sub("", _SPELLING.sub(lambda variant: _SPELLINGS[variant[0]], word))
 
 
 _SYNONYMS = {

@@ -1,12 +1,9 @@
 """The forms in which a watchlist or search term may be written."""
 
 from monitor.text.normalise import is_arabic, words
+from monitor.text.prefixes import ARTICLE, LI, SHORTEST_STEM, attach, particles
 
-ARTICLE = "ال"
-_CONJUNCTIONS = ("", "و", "ف")
-_PREPOSITIONS = ("", "ب", "ل", "ك")
 _PRONOUNS = ("ها", "هم", "هما", "نا")
-_SHORTEST_STEM = 3
 
 
 def spellings(term: str) -> list[list[str]]:
@@ -25,18 +22,21 @@ def _forms(word: str, *, first: bool, alone: bool) -> list[str]:
     if not is_arabic(word):
         return [word]
     bases = [word]
-    if not word.startswith(ARTICLE) or len(word) < len(ARTICLE) + _SHORTEST_STEM:
+    if not word.startswith(ARTICLE) or len(word) < len(ARTICLE) + SHORTEST_STEM:
         bases.append(ARTICLE + word)
-        if alone and len(word) >= _SHORTEST_STEM:
+        if alone and len(word) >= SHORTEST_STEM:
             # A final ة, folded to ه, is written ت before a pronoun.
             stem = word[:-1] + "ت" if word.endswith("ه") else word
             bases += [stem + pronoun for pronoun in _PRONOUNS]
             bases.append(word + "ا")  # The accusative: هجوماً.
     if not first:
         return bases
-    attached = [preposition + base for preposition in _PREPOSITIONS for base in bases]
-    for base in bases:
-        if base.startswith(ARTICLE):
-            # ل + ال is written لل, and absorbs a ل that follows.
-            attached.append("لل" + base.removeprefix(ARTICLE).removeprefix("ل"))
-    return [conjunction + form for conjunction in _CONJUNCTIONS for form in attached]
+    forms = [prefix + base for prefix in particles() for base in bases]
+    # After ل the article loses its alef, and also its ل before a stem that begins with one: للجنة.
+    stems = [base.removeprefix(ARTICLE) for base in bases if base.startswith(ARTICLE)]
+    return forms + [
+        attach(prefix, ARTICLE + stem.removeprefix(LI))
+        for prefix in particles()
+        if prefix.endswith(LI)
+        for stem in stems
+    ]

@@ -52,3 +52,9 @@ def test_headlines_that_differ_in_what_happened_are_two_stories(one, other):
 @given(st.text("لابوعد 12,-؟في", min_size=1), st.sampled_from(["لا", "لم", "لن", "دون", "غير"]))
 def test_a_negation_always_changes_the_story(text, negation):
     assert story_signature(f"خبر {negation} {text}") != story_signature(f"خبر {text}")
+
+
+def test_a_phrase_matches_only_whole_words():
+    assert story_signature("اعتداء على الأقليات") == "اعتداء علي اقليات"
+    assert story_signature("اعتداء على الأقليات") != story_signature("اعتداء يات")
+    assert story_signature("الصين والولايات المتحدة") == story_signature("الصين وأمريكا")
