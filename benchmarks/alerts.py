@@ -13,7 +13,7 @@ from monitor.alerts.backtest import Backtest, RecordedHistory
 from monitor.config import Rule
 from monitor.config.rules import DEFAULT_RULE
 from monitor.core.emotions import NEGATIVE
-from monitor.core.share import Labelled
+from monitor.core.share import Example
 from monitor.emotion.classifier import Classifier
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -32,7 +32,7 @@ def headlines(chance, length, share_at, errors):
             recall if chance.random() < share_at(now) else false_positives
         )
         emotion = "fear" if negative else "neutral"
-        rows.append(Labelled(len(rows), now, chance.choice(OUTLETS), len(rows), emotion))
+        rows.append(Example(len(rows), now, chance.choice(OUTLETS), len(rows), emotion))
     return RecordedHistory(rows)
 
 

@@ -14,13 +14,14 @@ import numpy as np
 from scipy.special import softmax
 
 from monitor.cli.line_output import headline_records
+from monitor.cli.results import print_results
 from monitor.core.emotions import EMOTIONS
 from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
 from monitor.learn.evaluation import MEASURES
-from monitor.learn.labelled import Labelled, emotion_named, read_labelled
+from monitor.learn.labelled import Example, emotion_named, read_labelled
 from monitor.learn.metrics import Confusion
 from monitor.learn.model_file import load_model
-from monitor.learn.tables import Table, as_markdown
+from monitor.learn.results import ResultTable
 from monitor.text.clean import clean_title
 
 COUNTRIES = [
@@ -87,26 +88,26 @@ def labels(classifier: Classifier, texts: list[str]) -> list[str]:
     return [record["emotion"] for record in headline_records(classifier, texts, explain=False)]
 
 
-def steadiness(classifier: Classifier, texts: list[str]) -> Table:
+def steadiness(classifier: Classifier, texts: list[str]) -> ResultTable:
     rows = []
     for name, change in CHANGES.items():
         pairs = {text: changed for text in texts if (changed := change(text)) != text}
         before, after = labels(classifier, list(pairs)), labels(classifier, list(pairs.values()))
         rows.append([name, len(pairs), float(np.mean(np.array(before) == np.array(after)))])
-    return Table("The label after a change", ["change", "headlines", "same label"], rows)
+    return ResultTable("The label after a change", ["change", "headlines", "same label"], rows)
 
 
-def levels(path: Path, rows: list[Labelled]) -> Table:
+def levels(path: Path, rows: list[Example]) -> ResultTable:
     model, table = load_model(path), []
     all_logits = model.logits([clean_title(row.text) for row in rows])
     for name, logits in zip(["two levels", "ReLU", "shifted ReLU"], all_logits, strict=True):
         given = [EMOTIONS[at] for at in model.decision.choose(softmax(logits, axis=1))]
         confusion = Confusion.of([row.label for row in rows], given, EMOTIONS)
         table.append([name, *(measure(confusion) for measure in MEASURES.values())])
-    return Table("Each network, under the same decision rule", ["network", *MEASURES], table)
+    return ResultTable("Each network, under the same decision rule", ["network", *MEASURES], table)
 
 
-def brighter(classifier: Classifier, folder: Path) -> Table:
+def brighter(classifier: Classifier, folder: Path) -> ResultTable:
     """Its probable headlines to which people gave one emotion, or none (neutral)."""
 
     def read(name: str) -> list[dict[str, str]]:
@@ -122,7 +123,7 @@ def brighter(classifier: Classifier, folder: Path) -> Table:
             truth.append(felt[0] if felt else "neutral")
     confusion = Confusion.of(truth, classifier.decide(classifier.probabilities(texts)), EMOTIONS)
     scores = [measure(confusion) for measure in MEASURES.values()]
-    return Table(
+    return ResultTable(
         "BRIGHTER's Moroccan headlines",
         ["rows", *MEASURES, "agrees on negative or not"],
         [[len(texts), *scores, confusion.negative_or_not.accuracy]],
@@ -136,7 +137,7 @@ def main(labelled: Path, brighter_folder: Path, path: Path = SHIPPED_MODEL) -> N
         levels(path, rows),
         brighter(classifier, brighter_folder),
     ]
-    print(as_markdown(tables))
+    print_results(tables)
 
 
 if __name__ == "__main__":

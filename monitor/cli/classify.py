@@ -11,7 +11,7 @@ from monitor.cli.options import ConfigPath
 commands = typer.Typer()
 
 
-class Format(StrEnum):
+class LineFormat(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
 
@@ -26,8 +26,8 @@ def classify(
         ),
     ] = None,
     output_format: Annotated[
-        Format, typer.Option("--format", help="jsonl has all seven probabilities.")
-    ] = Format.TEXT,
+        LineFormat, typer.Option("--format", help="jsonl has all seven probabilities.")
+    ] = LineFormat.TEXT,
     explain: Annotated[
         bool, typer.Option("--explain", help="Mark the words that drove each label.")
     ] = False,
@@ -65,5 +65,5 @@ def classify(
         records_of = partial(headline_records, classifier, explain=explain)
     if irony:
         records_of = partial(with_irony, IronyDetector(), records_of)
-    render = as_json if output_format is Format.JSONL else as_text
+    render = as_json if output_format is LineFormat.JSONL else as_text
     print_records(text_batches(file), records_of, render)

@@ -18,9 +18,9 @@ from monitor.text.clean import MAX_TITLE_CHARACTERS, clean_title, plain_text
 from monitor.text.normalise import is_arabic
 
 DECIMALS = 6
-# Preparing text holds the interpreter for about half of the time, so more would only queue.
+# Preparing text holds the interpreter lock half of the time, so more workers would only wait.
 MAX_WORKERS = 3
-# A worker back from the network should not wait the default 5 ms to hand it the next batch.
+# By default a thread that returns from the model waits up to 5 ms for the interpreter lock.
 SWITCH_SECONDS = 0.0002
 
 Record = dict[str, Any]
@@ -69,7 +69,7 @@ def _records(
 
 
 def as_json(record: Record) -> bytes:
-    # JSON allows these three inside a string, but many readers of lines break at them.
+    # JSON allows three Unicode line breaks inside a string, but many readers split lines there.
     line = to_json(record)
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))

@@ -1,16 +1,13 @@
 """The `compare`, `agreement` and `rebuild-social` commands."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import ConfigPath, TableFormat
-
-if TYPE_CHECKING:
-    from monitor.learn.tables import Table
+from monitor.core.errors import InputError
 
 DEFAULT_FOLDS = 5
 
@@ -65,8 +62,8 @@ def compare(
     output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Run published methods beside this project's own, on your labelled data."""
-    from monitor.core.errors import InputError
-    from monitor.research.compare import Options, run_studies
+    from monitor.cli.results import print_results
+    from monitor.research.compare import StudyOptions, run_studies
 
     if folds == 1:
         raise InputError("--folds must be at least 2, or 0 for the test split alone")
@@ -74,8 +71,8 @@ def compare(
     if (names or features) and study in (Study.TWEETS, Study.IRONY):
         raise InputError("--methods and --features belong to --study headlines")
     default = [Study.HEADLINES] if names else [Study.HEADLINES, Study.TWEETS]
-    options = Options(names, [features] if features else list(Features), folds, sample, seed)
-    _print(run_studies(file, [study] if study else default, options), output_format)
+    options = StudyOptions(names, [features] if features else list(Features), folds, sample, seed)
+    print_results(run_studies(file, [study] if study else default, options), output_format)
 
 
 @commands.command(rich_help_panel="Research")
@@ -101,10 +98,10 @@ def agreement(
     config: ConfigPath = None,
 ) -> None:
     """Measure how far labellers agree (Fleiss' kappa), and give their majority labels."""
+    from monitor.cli.results import print_results
     from monitor.config import load_config
-    from monitor.core.errors import InputError
     from monitor.files.spreadsheet import write_csv
-    from monitor.learn.tables import Table
+    from monitor.learn.results import ResultTable
     from monitor.research.agreement import majority_labels, read_votes, summary
     from monitor.store.database import open_database
     from monitor.store.labels import labels_by_headline
@@ -120,13 +117,13 @@ def agreement(
             votes = labels_by_headline(connection)
     tables = [
         summary(votes),
-        Table("Majority labels", ("title", "emotion"), majority_labels(votes)),
+        ResultTable("Majority labels", ("title", "emotion"), majority_labels(votes)),
     ]
     if out:
         agreed = tables.pop()
         with out.open("w", encoding="utf-8", newline="") as target:
             write_csv(target, agreed.header, agreed.rows)
-    _print(tables, output_format)
+    print_results(tables, output_format)
 
 
 @commands.command(rich_help_panel="Research")
@@ -141,12 +138,7 @@ def rebuild_social(
     output_format: OutputFormat = TableFormat.TEXT,
 ) -> None:
     """Train the social and irony models again, and measure them."""
+    from monitor.cli.results import print_results
     from monitor.research.rebuild import rebuild
 
-    _print(rebuild(corpora, out, news), output_format)
-
-
-def _print(tables: Sequence["Table"], output_format: TableFormat) -> None:
-    from monitor.learn.tables import as_json, as_markdown
-
-    print((as_json if output_format is TableFormat.JSON else as_markdown)(tables))
+    print_results(rebuild(corpora, out, news), output_format)

@@ -10,12 +10,11 @@ from monitor.cli.options import ConfigPath, TableFormat
 from monitor.core.errors import InputError
 
 if TYPE_CHECKING:
-    from monitor.learn.labelled import Labelled
+    from monitor.learn.labelled import Example
 
 commands = typer.Typer()
 
 FINE_TUNING_HELD_OUT = 0.2
-MIN_ROWS = 5
 
 
 @commands.command(rich_help_panel="Model")
@@ -42,14 +41,15 @@ def train(
     config: ConfigPath = None,
 ) -> None:
     """Fine-tune the model in use on your labels, or train one from nothing, and compare the two."""
+    from monitor.cli.results import print_results
     from monitor.config import load_config
     from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
     from monitor.learn import evaluation
     from monitor.learn.fine_tuning import fine_tune
+    from monitor.learn.labelled import hold_out
     from monitor.learn.model_file import load_model, save_model
     from monitor.learn.recipe.build import follow
     from monitor.learn.recipe.settings import read_recipe
-    from monitor.learn.tables import as_markdown
 
     settings = load_config(config)
     in_use = settings.model or SHIPPED_MODEL
@@ -64,16 +64,16 @@ def train(
     if recipe:
         plan = read_recipe(recipe)
         plan = replace(plan, schedule=replace(plan.schedule, seed=seed))
-        rows, held_out = _split(rows, plan.held_out)
+        rows, held_out = hold_out(rows, plan.held_out)
         model = follow(plan, rows, held_out, sentences, cache)
     else:
-        rows, held_out = _split(rows, FINE_TUNING_HELD_OUT)
+        rows, held_out = hold_out(rows, FINE_TUNING_HELD_OUT)
         model = load_model(in_use)
         fine_tune(model, rows, seed)
     save_model(model, out)
 
     before, after = (evaluation.evaluate(each, held_out) for each in (old, Classifier(out)))
-    typer.echo(as_markdown([evaluation.comparison_table(before, after)]))
+    print_results([evaluation.comparison_table(before, after)])
     if recipe:
         typer.echo("\nThese rows also set the new model's calibration, which flatters it a little.")
     if after.confusion.macro_f1 <= before.confusion.macro_f1:
@@ -96,12 +96,11 @@ def evaluate(
     config: ConfigPath = None,
 ) -> None:
     """Measure a model on labelled headlines, and draw its confusion matrix."""
-    from rich.console import Console
-
+    from monitor.cli.results import print_heat_map, print_results
     from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
     from monitor.learn import evaluation, heat_map
-    from monitor.learn.tables import as_json, as_markdown, confusion_table
+    from monitor.learn.results import confusion_table
 
     if matrix and matrix.suffix.lower() != ".svg":
         raise InputError("the matrix is drawn as SVG; give --matrix a name that ends in .svg")
@@ -111,13 +110,17 @@ def evaluate(
     if matrix:
         matrix.write_text(heat_map.as_svg(result.confusion), encoding="utf-8")
     if output_format is TableFormat.JSON:
-        typer.echo(as_json([*tables, confusion_table(classifier.version, result.confusion)]))
+        print_results(
+            [*tables, confusion_table(classifier.version, result.confusion)], output_format
+        )
     else:
-        typer.echo(f"Model {classifier.version}\n\n{as_markdown(tables)}\n\nConfusion matrix\n")
-        Console().print(heat_map.for_terminal(result.confusion))
+        typer.echo(f"Model {classifier.version}\n")
+        print_results(tables)
+        typer.echo("\nConfusion matrix\n")
+        print_heat_map(result.confusion)
 
 
-def _read_arabic(file: Path) -> list["Labelled"]:
+def _read_arabic(file: Path) -> list["Example"]:
     from monitor.learn.labelled import read_labelled
     from monitor.text.clean import clean_title
     from monitor.text.normalise import is_arabic
@@ -131,25 +134,13 @@ def _read_arabic(file: Path) -> list["Labelled"]:
     return arabic
 
 
-def _stored_corrections(database_url: str) -> list["Labelled"]:
-    from monitor.learn.labelled import Labelled
+def _stored_corrections(database_url: str) -> list["Example"]:
+    from monitor.learn.labelled import Example
     from monitor.store.database import open_database
     from monitor.store.labels import training_labels
 
     with open_database(database_url) as database, database.read() as connection:
-        rows = [Labelled(title, emotion) for title, emotion in training_labels(connection)]
+        rows = [Example(title, emotion) for title, emotion in training_labels(connection)]
     if not rows:
         raise InputError("no corrections are stored; label some in the dashboard, or give a file")
     return rows
-
-
-def _split(rows: list["Labelled"], share: float) -> tuple[list["Labelled"], list["Labelled"]]:
-    from monitor.learn.labelled import hold_out
-
-    sides = hold_out(rows, share)
-    if min(map(len, sides)) < MIN_ROWS:
-        raise InputError(
-            f"{len(rows)} labelled headlines are too few to train on and to measure the result; "
-            f"give at least {round(2 * MIN_ROWS / share)} different ones"
-        )
-    return sides

@@ -1,1 +1,1 @@
-"""The labels, and the classifiers at run time."""
+"""The classifiers at run time."""

@@ -17,8 +17,12 @@ from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, encode, groups_of_one_length, unpack
 
 SHIPPED_MODEL = MODELS / "headlines.onnx"
-# Few enough that a batch's activations stay in the processor's cache.
+# A batch is kept small so that its activations stay in the processor's cache.
 WORDS_PER_BATCH = 512
+
+# A program that imported ONNX Runtime before this package has already started its telemetry.
+# This call is all that can still be done: it stops the events about our models.
+onnxruntime.disable_telemetry_events()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,7 @@ class EmotionModel(ABC):
 
     @abstractmethod
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row a text, one column an emotion, in the order of EMOTIONS."""
+        """A row for each text and a column for each emotion, in the order of EMOTIONS."""
 
     @abstractmethod
     def decide(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
@@ -86,7 +90,7 @@ def _open_session(path: Path, threads: int | None) -> onnxruntime.InferenceSessi
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads or 0
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # A plan is kept for every shape of batch, and shapes vary without end.
+    # ONNX Runtime would keep a memory plan for every shape of batch, and so grow without end.
     options.enable_mem_pattern = False
     try:
         return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])

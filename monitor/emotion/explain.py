@@ -9,7 +9,7 @@ from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.features import MAX_WORDS
 
 MAX_DRIVERS = 4
-# A driver does at least this part of what the strongest word does.
+# A word is shown only if its weight is at least this part of the strongest word's.
 MIN_PART_OF_STRONGEST = 0.3
 NEVER_CERTAIN = 1e-6
 
@@ -18,7 +18,7 @@ NEVER_CERTAIN = 1e-6
 class Driver:
     word: str
     position: int
-    """Among the text's words, split at white space."""
+    """Its place among the text's words, when they are split at white space."""
     weight: float
     """How far the label's log-odds fall without the word."""
 

@@ -18,7 +18,7 @@ from monitor.text.names import STAND_INS, join_phrases
 from monitor.text.normalise import tokens
 from monitor.text.prefixes import ARTICLE, BI, LI, WA, attach, definite_prefixes, particles
 
-# Stored in each model file. Raise it with any change that gives a text other keys.
+# Each model file stores this version. Raise it with any change that gives a text other keys.
 FEATURES_VERSION = "1"
 VIEWS = 6
 MAX_WORDS = 64

@@ -1,4 +1,4 @@
-"""Honest probabilities and a decision rule, set on rows that the network has not learnt from."""
+"""Calibrating probabilities and setting the decision rule, on rows held out of training."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.metrics import confusion_matrix
 
 from monitor.core.emotions import EMOTIONS
 from monitor.emotion.decision import IS_NEGATIVE, Decision
@@ -19,7 +20,7 @@ THRESHOLDS = np.arange(0.26, 0.52, 0.02)
 PRIOR_POWERS = np.arange(0.0, 0.65, 0.05)
 # Two points of F1 are worth one point of error in the share.
 SHARE_ERROR_COST = 0.02
-# Keeps an emotion with no held-out row from being ruled out.
+# Penalising the offsets keeps an emotion with no held-out row from being ruled out.
 BIAS_PENALTY = 1.0
 
 
@@ -28,14 +29,6 @@ def share_weights(truth: NDArray[np.intp], negative_share: float) -> Floats:
     negative = IS_NEGATIVE[truth]
     found = float(negative.mean())
     return np.where(negative, negative_share / found, (1 - negative_share) / (1 - found))
-
-
-def weighted_confusion(
-    truth: NDArray[np.intp], chosen: NDArray[np.intp], weights: Floats
-) -> Confusion:
-    counts = np.zeros((len(EMOTIONS), len(EMOTIONS)))
-    np.add.at(counts, (truth, chosen), weights)
-    return Confusion(EMOTIONS, counts)
 
 
 def fit_scaling(
@@ -58,7 +51,9 @@ def fit_decision(
     prior = np.average(probabilities, axis=0, weights=weights)
 
     def merit(decision: Decision) -> float:
-        result = weighted_confusion(truth, decision.choose(probabilities), weights)
+        chosen, labels = decision.choose(probabilities), range(len(EMOTIONS))
+        counts = confusion_matrix(truth, chosen, labels=labels, sample_weight=weights)
+        result = Confusion(EMOTIONS, counts)
         return result.macro_f1 + result.negative_f1 - SHARE_ERROR_COST * result.share_error
 
     rules = (

@@ -9,9 +9,9 @@ import numpy as np
 
 from monitor.core.emotions import EMOTIONS
 from monitor.emotion.classifier import Classifier
-from monitor.learn.labelled import Labelled, emotion_numbers
+from monitor.learn.labelled import Example, emotion_numbers
 from monitor.learn.metrics import Confusion, calibration_error
-from monitor.learn.tables import Cell, Table
+from monitor.learn.results import Cell, ResultTable
 from monitor.text.clean import clean_title
 
 MIN_OUTLET_ROWS = 100
@@ -30,7 +30,7 @@ class Evaluation:
     by_outlet: dict[str, Confusion]
 
 
-def evaluate(classifier: Classifier, rows: Sequence[Labelled]) -> Evaluation:
+def evaluate(classifier: Classifier, rows: Sequence[Example]) -> Evaluation:
     probabilities = classifier.probabilities([clean_title(row.text) for row in rows])
     given = classifier.decide(probabilities)
     pairs: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -47,7 +47,7 @@ def evaluate(classifier: Classifier, rows: Sequence[Labelled]) -> Evaluation:
     )
 
 
-def result_tables(result: Evaluation) -> list[Table]:
+def result_tables(result: Evaluation) -> list[ResultTable]:
     tables = [_overall(result), _by_emotion(result.confusion)]
     if len(result.by_outlet) > 1:
         rows = [
@@ -55,32 +55,32 @@ def result_tables(result: Evaluation) -> list[Table]:
             for outlet, own in result.by_outlet.items()
         ]
         title = f"Outlets with at least {MIN_OUTLET_ROWS} rows"
-        tables.append(Table(title, ["outlet", "rows", *MEASURES], rows))
+        tables.append(ResultTable(title, ["outlet", "rows", *MEASURES], rows))
     return tables
 
 
-def comparison_table(old: Evaluation, new: Evaluation) -> Table:
+def comparison_table(old: Evaluation, new: Evaluation) -> ResultTable:
     rows: list[list[Cell]] = [
         [name, *_with_interval(old.confusion, of), *_with_interval(new.confusion, of)]
         for name, of in MEASURES.items()
     ]
-    return Table(
+    return ResultTable(
         f"On {int(new.confusion.support.sum()):,} held-out rows, with 95% bootstrap intervals",
         ["measure", "old", "old low", "old high", "new", "new low", "new high"],
         rows,
     )
 
 
-def _overall(result: Evaluation) -> Table:
+def _overall(result: Evaluation) -> ResultTable:
     rows: list[list[Cell]] = [
         [name, *_with_interval(result.confusion, of)] for name, of in MEASURES.items()
     ]
     rows.append(["calibration error", result.calibration_error, None, None])
     title = f"On {int(result.confusion.support.sum()):,} rows, with 95% bootstrap intervals"
-    return Table(title, ["measure", "value", "low", "high"], rows)
+    return ResultTable(title, ["measure", "value", "low", "high"], rows)
 
 
-def _by_emotion(confusion: Confusion) -> Table:
+def _by_emotion(confusion: Confusion) -> ResultTable:
     header: list[str] = ["emotion", "rows"]
     columns = []
     given = confusion.counts.sum(axis=0)
@@ -96,7 +96,7 @@ def _by_emotion(confusion: Confusion) -> Table:
         [emotion, int(support), *map(_cell, values)]
         for emotion, support, *values in zip(EMOTIONS, confusion.support, *columns, strict=True)
     ]
-    return Table("By emotion", header, rows)
+    return ResultTable("By emotion", header, rows)
 
 
 def _with_interval(confusion: Confusion, of: Callable[[Confusion], float]) -> list[Cell]:

@@ -7,19 +7,19 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from monitor.learn.labelled import Labelled, read_written
-from monitor.learn.model import Model, common_keys, table_rows
+from monitor.learn.labelled import Example, read_written
+from monitor.learn.model import Model, common_keys, table_positions
 from monitor.learn.network import WordTable
-from monitor.learn.training import Schedule, emotion_targets, fit
+from monitor.learn.training import Hyperparameters, emotion_targets, fit
 from monitor.text.clean import clean_title
 
-SCHEDULE = Schedule(epochs=3, learning_rate=3e-4, table_learning_rate=4e-3, weight_decay=0.0)
+SCHEDULE = Hyperparameters(epochs=3, learning_rate=3e-4, table_learning_rate=4e-3, weight_decay=0.0)
 # A small file is gone through more often, up to a point.
 ROWS_TO_SEE, MAX_EPOCHS = 6000, 12
 MIN_REHEARSED = 500
 
 
-def fine_tune(model: Model, rows: Sequence[Labelled], seed: int) -> None:
+def fine_tune(model: Model, rows: Sequence[Example], seed: int) -> None:
     """Train `model` in place on `rows`, while it rehearses its own answers on other headlines.
 
     Corrections are the model's mistakes and little else. Alone, they would teach it that whatever
@@ -38,6 +38,6 @@ def fine_tune(model: Model, rows: Sequence[Labelled], seed: int) -> None:
 def _add_new_words(model: Model, texts: Sequence[str]) -> None:
     """They start at zero, as unknown words are, so no answer changes until training."""
     vocabulary = np.union1d(model.vocabulary, common_keys(texts))
-    old_rows = torch.from_numpy(np.append(0, table_rows(model.vocabulary, vocabulary)))
+    old_rows = torch.from_numpy(np.append(0, table_positions(model.vocabulary, vocabulary)))
     model.network.table = WordTable(model.network.get_parameter("table.vectors").detach()[old_rows])
     model.vocabulary = vocabulary

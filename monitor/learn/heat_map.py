@@ -1,49 +1,35 @@
-"""The confusion matrix as a picture. A cell's shade is its part of the row."""
+"""The confusion matrix as a picture. The larger a cell's part of its row, the darker it is."""
 
 from html import escape
 
 import numpy as np
-from rich.table import Table
-from rich.text import Text
 
 from monitor.learn.metrics import Confusion
+from monitor.learn.results import CONFUSION_CORNER
 
-CORNER = "true \\ given"
+BLACK, WHITE = "#000000", "#ffffff"
 LIGHTEST, DARKEST = np.array([247, 251, 255]), np.array([8, 69, 148])
 CELL_WIDTH, CELL_HEIGHT = 90, 44
 
 
-def _cells(confusion: Confusion, row: int) -> list[tuple[str, str, str]]:
-    """Each count of a row, with its ink and its background."""
-    cells = []
-    for count in confusion.counts[row]:
-        part = count / max(confusion.support[row], 1)
-        shade = (LIGHTEST + part * (DARKEST - LIGHTEST)).astype(np.uint8).tobytes().hex()
-        cells.append((f"{count:.0f}", "#ffffff" if part > 0.6 else "#000000", f"#{shade}"))
-    return cells
-
-
-def for_terminal(confusion: Confusion) -> Table:
-    table = Table(CORNER, box=None, padding=(0, 0, 0, 1), pad_edge=False)
-    for label in confusion.labels:
-        table.add_column(label, justify="right")
-    for row, label in enumerate(confusion.labels):
-        cells = _cells(confusion, row)
-        table.add_row(label, *(Text(count, f"{ink} on {fill}") for count, ink, fill in cells))
-    return table
+def shaded_cells(confusion: Confusion) -> list[list[tuple[str, str, str]]]:
+    """The matrix with its headings, each cell as its text, its ink and its background."""
+    grid = [[(text, BLACK, WHITE) for text in (CONFUSION_CORNER, *confusion.labels)]]
+    for label, counts in zip(confusion.labels, confusion.counts, strict=True):
+        grid.append([(label, BLACK, WHITE)])
+        for count, part in zip(counts, counts / max(counts.sum(), 1), strict=True):
+            shade = (LIGHTEST + part * (DARKEST - LIGHTEST)).astype(np.uint8).tobytes().hex()
+            grid[-1].append((f"{count:.0f}", WHITE if part > 0.6 else BLACK, f"#{shade}"))
+    return grid
 
 
 def as_svg(confusion: Confusion) -> str:
-    def plain(text: str) -> tuple[str, str, str]:
-        return escape(text), "#000000", "#ffffff"
-
-    grid = [[plain(CORNER), *map(plain, confusion.labels)]]
-    grid += [[plain(label), *_cells(confusion, row)] for row, label in enumerate(confusion.labels)]
+    grid = shaded_cells(confusion)
     boxes = "\n".join(
         f'<g transform="translate({x * CELL_WIDTH} {y * CELL_HEIGHT})">'
         f'<rect width="{CELL_WIDTH}" height="{CELL_HEIGHT}" fill="{fill}"/>'
-        f'<text x="{CELL_WIDTH / 2}" y="{CELL_HEIGHT / 2}" dy=".35em" fill="{ink}">{text}</text>'
-        "</g>"
+        f'<text x="{CELL_WIDTH / 2}" y="{CELL_HEIGHT / 2}" dy=".35em" fill="{ink}">'
+        f"{escape(text)}</text></g>"
         for y, line in enumerate(grid)
         for x, (text, ink, fill) in enumerate(line)
     )

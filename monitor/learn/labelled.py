@@ -1,4 +1,4 @@
-"""The one loader of labelled files."""
+"""Reading labelled files, and holding some of their examples out of training."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -16,6 +16,7 @@ from monitor.files.tables import Row, read_table
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 
+MIN_ON_A_SIDE = 5
 LABEL_HEADERS = (
     *("emotion", "label", "class", "feeling", "majority", "category"),
     *("عاطفة", "شعور", "مشاعر", "انفعال", "تصنيف", "فئة", "وسم"),
@@ -43,7 +44,7 @@ _EMOTION_BY_SPELLING = {
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
+class Example:
     """A text and its label: one of the seven emotions, unless read with `any_labels`."""
 
     text: str
@@ -60,7 +61,7 @@ def emotion_named(spelling: str) -> Emotion | None:
 
 def read_labelled(
     path: Path, *, any_labels: bool = False, clean: Callable[[str], str] = clean_title
-) -> list[Labelled]:
+) -> list[Example]:
     """A file's labelled rows, their texts cleaned. Rows with no text or no label are left out.
 
     A label that names no emotion is an error, unless `any_labels` keeps it, in lower case.
@@ -77,7 +78,7 @@ def read_labelled(
         return emotion or cell.casefold()
 
     rows = [
-        Labelled(text, first, label(row, "second") or None, row.values["outlet"])
+        Example(text, first, label(row, "second") or None, row.values["outlet"])
         for row in read_table(path, _COLUMNS, ("title", "emotion"))
         if (text := clean(row.values["title"])) and (first := label(row, "emotion"))
     ]
@@ -86,22 +87,27 @@ def read_labelled(
     return rows
 
 
-def read_written() -> list[Labelled]:
+def read_written() -> list[Example]:
     """The shipped model-written, model-labelled headlines."""
     return read_labelled(WRITTEN_HEADLINES)
 
 
-def emotion_numbers(rows: Sequence[Labelled]) -> NDArray[np.intp]:
+def emotion_numbers(rows: Sequence[Example]) -> NDArray[np.intp]:
     """Each row's label as a position in EMOTIONS."""
     return np.array([EMOTIONS.index(row.label) for row in rows], np.intp)
 
 
-def hold_out(rows: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:
+def hold_out(rows: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
     """Rows to train on and rows to measure on.
 
     A text alone decides its side, so duplicates stay together and a growing file keeps its split.
     """
-    sides: tuple[list[Labelled], list[Labelled]] = [], []
+    sides: tuple[list[Example], list[Example]] = [], []
     for row in rows:
         sides[zlib.crc32(normalise(row.text).encode()) % 1000 < round(share * 1000)].append(row)
+    if min(map(len, sides)) < MIN_ON_A_SIDE:
+        raise InputError(
+            f"{len(rows)} labelled headlines are too few to train on and to measure the result; "
+            f"give at least {round(2 * MIN_ON_A_SIDE / share)} different ones"
+        )
     return sides

@@ -1,5 +1,6 @@
-"""The one set of metrics. Most come from a confusion matrix, and suit any set of labels."""
+"""Metrics in NumPy alone, because `evaluate` works without the `learn` extra."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ WINDOW = 100
 TRUE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 RESAMPLES = 1000
 CALIBRATION_BINS = 15
+SCORE_HEADER = ("accuracy", "precision", "recall", "macro-F1")
 
 Floats = NDArray[np.float64]
 
@@ -36,11 +38,8 @@ class Confusion:
         cls, truth: Sequence[str], predicted: Sequence[str], labels: Sequence[str] | None = None
     ) -> "Confusion":
         labels = tuple(labels or sorted({*truth, *predicted}))
-        position = {label: index for index, label in enumerate(labels)}
-        counts = np.zeros((len(labels), len(labels)))
-        for true, given in zip(truth, predicted, strict=True):
-            counts[position[true], position[given]] += 1
-        return cls(labels, counts)
+        pairs = Counter(zip(truth, predicted, strict=True))
+        return cls(labels, np.array([[pairs[t, given] for given in labels] for t in labels], float))
 
     @property
     def support(self) -> Floats:
@@ -70,6 +69,11 @@ class Confusion:
     @property
     def macro_f1(self) -> float:
         return self.macro(self.f1)
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """The values under SCORE_HEADER."""
+        return self.accuracy, self.macro(self.precision), self.macro(self.recall), self.macro_f1
 
     @property
     def negative_or_not(self) -> "Confusion":
@@ -114,7 +118,7 @@ class Confusion:
         if np.isnan(values).all():
             return np.full(2, np.nan)
         ends = np.nanpercentile(values, [2.5, 97.5], axis=0)
-        # Rows that are all right, or all wrong, resample alike: that is no evidence of certainty.
+        # If all rows are right, or all wrong, every resample is alike and proves no certainty.
         return np.where(ends[0] == ends[1], np.nan, ends)
 
 

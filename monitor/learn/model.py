@@ -29,7 +29,7 @@ def common_keys(texts: Iterable[str], max_rows: int = MAX_ROWS) -> NDArray[np.in
     return np.sort(keys[commonest[counts[commonest] >= min(MIN_COUNT, counts.max())]]).astype(int)
 
 
-def table_rows(vocabulary: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.int64]:
+def table_positions(vocabulary: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """Each key's row in the table: one more than its place in the vocabulary, or 0 if unknown."""
     places = np.searchsorted(vocabulary, keys).clip(max=len(vocabulary) - 1)
     return np.where(vocabulary[places] == keys, places + 1, 0)
@@ -50,7 +50,7 @@ class Model:
 
     def rows(self, encoded: Sequence[bytes]) -> torch.Tensor:
         """The network's input for encoded texts of one length."""
-        return torch.from_numpy(table_rows(self.vocabulary, unpack(encoded)))
+        return torch.from_numpy(table_positions(self.vocabulary, unpack(encoded)))
 
     def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """By network (level two, ReLU, shifted ReLU), text and label."""

@@ -27,7 +27,7 @@ VERSION_LENGTH = 12
 
 
 class _Int8Table(nn.Module):
-    """A word table in a quarter of the space. Whole numbers sum alike in any order."""
+    """A word table in a quarter of the space. Integer sums do not depend on their order."""
 
     def __init__(self, vectors: Tensor) -> None:
         super().__init__()
@@ -81,7 +81,7 @@ def _export(network: TwoLevelCNN) -> onnx.ModelProto:
         )
     assert program is not None
     exported: onnx.ModelProto = program.model_proto
-    # These hold stack traces, with the paths of the machine that trained the model.
+    # Each part's metadata holds stack traces, with the paths of the machine that trained the model.
     graph = exported.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         part.ClearField("metadata_props")

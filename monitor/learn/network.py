@@ -112,7 +112,7 @@ class TwoLevelCNN(nn.Module):
         """
         words = self.table(rows.transpose(0, 1))
         if dropout:
-            # One mask a text: drawing one for every word would take longer than a convolution.
+            # A text's words share one mask, because drawing one for each is slower than a layer.
             words = words * nn.functional.dropout(torch.ones_like(words[:1]), dropout)
         words = words[None].permute(0, 3, 1, 2)
         maps = self.relu(words), self.shifted(words)

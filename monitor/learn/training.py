@@ -12,11 +12,11 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from monitor.core.emotions import EMOTIONS
 from monitor.core.progress import track
 from monitor.emotion.features import VIEWS, encode, groups_of_one_length
-from monitor.learn.batches import warm_up_then_decay
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys
 from monitor.learn.network import Shape
 
+WARM_UP = 0.05
 SECOND_LABEL_SHARE = 0.3
 FIRST_LEVEL_LOSS = 0.3
 # Dividing by the labels' frequencies to this power trades a little accuracy for the rare labels.
@@ -28,7 +28,7 @@ Chance = Annotated[float, Field(ge=0, lt=1)]
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Hyperparameters:
     epochs: PositiveInt = 5
     words_per_batch: PositiveInt = 512
     learning_rate: PositiveFloat = 2e-3
@@ -39,7 +39,7 @@ class Schedule:
     word_dropout: Chance = 0.05
     # Muon learns more from each large batch than AdamW does, and costs more for each.
     muon: bool = False
-    # About twice as fast on a processor with bfloat16 instructions, and far slower without.
+    # Training in bfloat16 is about twice as fast where the processor has instructions for it.
     bfloat16: bool = False
     seed: int = 0
 
@@ -47,7 +47,7 @@ class Schedule:
 def soft_targets(
     labels: Sequence[str], names: Sequence[str], seconds: Sequence[str | None] | None = None
 ) -> NDArray[np.float32]:
-    """One row of probabilities a label. A second label, where given, takes part of the first's."""
+    """Target probabilities for each label. A second label takes SECOND_LABEL_SHARE of them."""
     one_hot = dict(zip(names, np.eye(len(names), dtype=np.float32), strict=True))
     first = np.array([one_hot[label] for label in labels])
     pairs = zip(labels, seconds or labels, strict=True)
@@ -55,7 +55,7 @@ def soft_targets(
     return first + np.float32(SECOND_LABEL_SHARE) * (second - first)
 
 
-def emotion_targets(rows: Sequence[Labelled]) -> NDArray[np.float32]:
+def emotion_targets(rows: Sequence[Example]) -> NDArray[np.float32]:
     return soft_targets([row.label for row in rows], EMOTIONS, [row.second for row in rows])
 
 
@@ -63,30 +63,30 @@ def fit(
     model: Model,
     texts: Sequence[str],
     targets: NDArray[np.float32],
-    schedule: Schedule,
+    settings: Hyperparameters,
     chances: NDArray[np.float64] | None = None,
 ) -> None:
     """Train `model` in place. A row's `chances` is how likely each epoch is to include it."""
-    rng = np.random.default_rng(schedule.seed)
-    torch.manual_seed(schedule.seed)
+    rng = np.random.default_rng(settings.seed)
+    torch.manual_seed(settings.seed)
     encoded = [encode(text) for text in texts]
     batches = [
         batch
-        for _ in range(schedule.epochs)
-        for batch in _epoch(encoded, chances, schedule.words_per_batch, rng)
+        for _ in range(settings.epochs)
+        for batch in _epoch(encoded, chances, settings.words_per_batch, rng)
     ]
     # A batch of an unusual length is small, and should count for less.
     usual_size = sum(map(len, batches)) / len(batches)
 
     device = best_device()
     network = model.network.to(device)
-    optimisers = _optimisers(network, schedule)
+    optimisers = _optimisers(network, settings)
     rates = [warm_up_then_decay(optimiser, len(batches)) for optimiser in optimisers]
     for batch in track(batches, "Training"):
-        rows = _hide_some(model.rows([encoded[row] for row in batch]), schedule).to(device)
+        rows = _hide_some(model.rows([encoded[row] for row in batch]), settings).to(device)
         wanted = torch.from_numpy(targets[batch]).to(device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=schedule.bfloat16):
-            verdicts = network(rows, schedule.dropout)
+        with torch.autocast(device.type, torch.bfloat16, enabled=settings.bfloat16):
+            verdicts = network(rows, settings.dropout)
         final, plain, shifted = (
             torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")
             for logits in verdicts
@@ -97,6 +97,14 @@ def fit(
             optimiser.zero_grad()
             rate.step()
     network.cpu()
+
+
+def warm_up_then_decay(
+    optimiser: torch.optim.Optimizer, steps: int
+) -> torch.optim.lr_scheduler.LambdaLR:
+    return torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
+    )
 
 
 def _epoch(
@@ -112,26 +120,26 @@ def _epoch(
     return [order[groups[index]] for index in rng.permutation(len(groups))]
 
 
-def _optimisers(network: torch.nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimisers(network: torch.nn.Module, settings: Hyperparameters) -> list[torch.optim.Optimizer]:
     dense = dict(network.named_parameters())
     table = dense.pop("table.vectors")
     optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.SparseAdam([table], schedule.table_learning_rate)
+        torch.optim.SparseAdam([table], settings.table_learning_rate)
     ]
-    if schedule.muon:
+    if settings.muon:
         hidden = [name for name in dense if dense[name].dim() > 1 and "verdict" not in name]
-        optimisers.append(_muon([dense.pop(name) for name in hidden], schedule))
+        optimisers.append(_muon([dense.pop(name) for name in hidden], settings))
     rest = torch.optim.AdamW(
-        dense.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+        dense.values(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
     return [*optimisers, rest]
 
 
-def _muon(weights: Sequence[torch.Tensor], schedule: Schedule) -> torch.optim.Optimizer:
+def _muon(weights: Sequence[torch.Tensor], settings: Hyperparameters) -> torch.optim.Optimizer:
     """Muon takes only matrices, so it is given flat views of the kernels."""
     matrices = [weight.detach().view(len(weight), -1) for weight in weights]
     muon = torch.optim.Muon(
-        matrices, schedule.learning_rate, schedule.weight_decay, adjust_lr_fn="match_rms_adamw"
+        matrices, settings.learning_rate, settings.weight_decay, adjust_lr_fn="match_rms_adamw"
     )
 
     def move_gradients(*_: object) -> None:
@@ -143,26 +151,25 @@ def _muon(weights: Sequence[torch.Tensor], schedule: Schedule) -> torch.optim.Op
     return muon
 
 
-def _hide_some(rows: torch.Tensor, schedule: Schedule) -> torch.Tensor:
+def _hide_some(rows: torch.Tensor, settings: Hyperparameters) -> torch.Tensor:
     """Make some views and words unknown, as they will be in tomorrow's news."""
     texts, words = rows.shape[:2]
-    view_kept = torch.rand(texts, words, VIEWS) >= schedule.view_dropout
-    word_kept = torch.rand(texts, words, 1) >= schedule.word_dropout
+    view_kept = torch.rand(texts, words, VIEWS) >= settings.view_dropout
+    word_kept = torch.rand(texts, words, 1) >= settings.word_dropout
     return rows * (view_kept & word_kept)
 
 
 def train_from_nothing(
     texts: Sequence[str],
     targets: NDArray[np.float32],
-    schedule: Schedule | None = None,
+    settings: Hyperparameters,
     shape: Shape | None = None,
     max_rows: int = MAX_ROWS,
 ) -> Model:
     """The shipped architecture, with no pretrained part, for as many labels as `targets` has."""
-    schedule = schedule or Schedule()
     shape = shape or Shape(labels=targets.shape[1])
-    model = Model.untrained(common_keys(texts, max_rows), shape, schedule.seed)
-    fit(model, texts, targets, schedule)
+    model = Model.untrained(common_keys(texts, max_rows), shape, settings.seed)
+    fit(model, texts, targets, settings)
     return model
 
 
@@ -172,7 +179,9 @@ def train_and_predict(
     """Train the shipped architecture from nothing, on any set of labels, and label `unseen`."""
     names = sorted(set(labels))
     targets = soft_targets(labels, names)
-    schedule = Schedule(FEW_ROWS_EPOCHS if len(texts) < FEW_ROWS else Schedule.epochs, seed=seed)
-    model = train_from_nothing(texts, targets, schedule)
+    settings = Hyperparameters(
+        FEW_ROWS_EPOCHS if len(texts) < FEW_ROWS else Hyperparameters.epochs, seed=seed
+    )
+    model = train_from_nothing(texts, targets, settings)
     scores = model.probabilities(unseen) / targets.mean(axis=0) ** PRIOR_POWER
     return [names[position] for position in scores.argmax(axis=1)]

@@ -13,7 +13,7 @@ from monitor.core.errors import InputError
 from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import Row, read_table
 from monitor.learn.labelled import LABEL_HEADERS, emotion_named
-from monitor.learn.tables import Table
+from monitor.learn.results import Cell, ResultTable
 from monitor.text.normalise import normalise
 
 Votes = Sequence[tuple[str, Mapping[str, Emotion]]]
@@ -45,7 +45,7 @@ def fleiss_kappa(counts: ArrayLike) -> float | None:
 def reading(kappa: float | None) -> str:
     if kappa is None:
         return "undefined: every label is the same"
-    # Read as printed, so that 0.600 is never called substantial.
+    # Kappa is rounded as it is printed, so that 0.600 is never called substantial.
     shown = round(kappa, 3)
     return "poor" if shown < 0 else next(name for top, name in READINGS.items() if shown <= top)
 
@@ -60,23 +60,22 @@ def majority_labels(votes: Votes) -> list[tuple[str, Emotion]]:
     ]
 
 
-def summary(votes: Votes) -> Table:
+def summary(votes: Votes) -> ResultTable:
     compared = _compared(votes)
     if not compared:
         raise InputError("no headline has labels from two labellers")
     counts = [[list(given.values()).count(each) for each in EMOTIONS] for _, given in compared]
     kappa, agreed = fleiss_kappa(counts), len(majority_labels(votes))
     labellers = sorted({name for _, given in compared for name in given})
-    return Table(
-        f"Agreement among {', '.join(labellers)}",
-        ("Fleiss' kappa", "reading", "rows compared", "majority", "no majority", "too few labels"),
-        [
-            (
-                *(kappa, reading(kappa)),
-                *(len(compared), agreed, len(compared) - agreed, len(votes) - len(compared)),
-            )
-        ],
-    )
+    columns: dict[str, Cell] = {
+        "Fleiss' kappa": kappa,
+        "reading": reading(kappa),
+        "rows compared": len(compared),
+        "majority": agreed,
+        "no majority": len(compared) - agreed,
+        "too few labels": len(votes) - len(compared),
+    }
+    return ResultTable(f"Agreement among {', '.join(labellers)}", [*columns], [[*columns.values()]])
 
 
 def read_votes(path: Path, labellers: Sequence[str] = ()) -> Votes:

@@ -1,17 +1,18 @@
 """Running studies on one labelled file."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from monitor.learn.labelled import Labelled, read_labelled
-from monitor.learn.tables import Table, count_table
+from monitor.learn.labelled import Example, read_labelled
+from monitor.learn.results import ResultTable
 from monitor.research import headlines, irony, splits, tweets
 from monitor.research.corpora import read_irony
 
 
 @dataclass(frozen=True)
-class Options:
+class StudyOptions:
     methods: Sequence[str]
     features: Sequence[str]
     folds: int
@@ -20,7 +21,7 @@ class Options:
     seed: int
 
 
-def run_studies(path: Path, studies: Sequence[str], options: Options) -> list[Table]:
+def run_studies(path: Path, studies: Sequence[str], options: StudyOptions) -> list[ResultTable]:
     """Each study's tables, after a count of the rows it used."""
     methods = headlines.methods_named(options.methods)
     # Every study's rows are read and checked before minutes are spent on the first.
@@ -35,7 +36,7 @@ def run_studies(path: Path, studies: Sequence[str], options: Options) -> list[Ta
     return tables
 
 
-def _draw(path: Path, study: str, options: Options) -> tuple[list[Labelled], Table]:
+def _draw(path: Path, study: str, options: StudyOptions) -> tuple[list[Example], ResultTable]:
     if study == "headlines":
         rows, usual = read_labelled(path, any_labels=True), headlines.PAPER_ROWS
     elif study == "tweets":
@@ -46,4 +47,5 @@ def _draw(path: Path, study: str, options: Options) -> tuple[list[Labelled], Tab
     splits.require_enough(drawn)
     title = f"Rows for the {study} study: {len(drawn):,} of {len(rows):,}"
     hint = " (--sample 0 takes all)" if len(drawn) < len(rows) else ""
-    return drawn, count_table(title + hint, splits.labels_of(drawn))
+    counts = Counter(splits.labels_of(drawn)).most_common()
+    return drawn, ResultTable(title + hint, ("label", "rows"), counts)

@@ -11,7 +11,7 @@ from monitor.core.errors import InputError
 from monitor.emotion.posts import attach_clitics, without_links
 from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import read_table
-from monitor.learn.labelled import Labelled, emotion_named, read_labelled
+from monitor.learn.labelled import Example, emotion_named, read_labelled
 from monitor.research import irony, splits, tweets
 from monitor.research.irony import IRONIC, LITERAL
 from monitor.research.splits import Split
@@ -37,7 +37,7 @@ _IRONY_BY_SPELLING = {
 }
 
 
-def read_irony(path: Path) -> list[Labelled]:
+def read_irony(path: Path) -> list[Example]:
     """Rows labelled IRONIC or LITERAL. Rows with no text or no label are left out."""
     rows = []
     for row in read_table(path, _IRONY_COLUMNS, ("text", "irony")):
@@ -50,7 +50,7 @@ def read_irony(path: Path) -> list[Labelled]:
                 "text is ironic (use 1 and 0, true and false, or yes and no)"
             )
         # Sa'7r spells emoji out, as :heart_eyes:.
-        rows.append(Labelled(emoji.emojize(text, language="alias"), label))
+        rows.append(Example(emoji.emojize(text, language="alias"), label))
     return rows
 
 
@@ -76,7 +76,7 @@ def irony_splits(folder: Path, seed: int) -> dict[str, Split]:
     }
 
 
-def social_split(folder: Path, unseen: Iterable[Labelled], seed: int) -> Split:
+def social_split(folder: Path, unseen: Iterable[Example], seed: int) -> Split:
     """ExaAEC and BRIGHTER, 70/30, with no copy of an `unseen` row left to train on.
 
     A post with several emotions is a training row for each. It has no one right label, so it
@@ -87,7 +87,7 @@ def social_split(folder: Path, unseen: Iterable[Labelled], seed: int) -> Split:
         for text, names in (*_exaaec(folder), *_brighter(folder))
         if is_arabic(without_links(text))
     }
-    rows = [Labelled(text, emotion) for text, found in posts.items() for emotion in found]
+    rows = [Example(text, emotion) for text, found in posts.items() for emotion in found]
     split = splits.split(rows, tweets.TEST_TENTHS, seed)
     return Split(
         splits.without_copies(split.train, unseen),
@@ -95,11 +95,11 @@ def social_split(folder: Path, unseen: Iterable[Labelled], seed: int) -> Split:
     )
 
 
-def emotional_tone(folder: Path) -> list[Labelled]:
+def emotional_tone(folder: Path) -> list[Example]:
     """Al-Khatib and El-Beltagy's tweets, less sympathy. They state no licence: measure only."""
     path = folder / "emotional_tone/Emotional-Tone-Dataset.csv"
     rows = read_labelled(path, any_labels=True, clean=str.strip) if path.exists() else []
-    return [Labelled(row.text, emotion) for row in rows for emotion in _emotions([row.label])]
+    return [Example(row.text, emotion) for row in rows for emotion in _emotions([row.label])]
 
 
 def straight_news(path: Path) -> list[str]:
@@ -114,7 +114,7 @@ def _emotions(names: Iterable[str]) -> list[Emotion]:
 
 
 def _nearest(names: Collection[str]) -> list[Emotion]:
-    """Labels for a post with none of the seven. Were it left out, prayers would be called sad."""
+    """Labels for a post with none of the seven. Without such posts, prayers are called sad."""
     # Acceptance covers congratulations as well as advice.
     return ["happiness", "neutral"] if "acceptance" in names else ["neutral"]
 

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from torch import nn
 
+from monitor.learn.network import SHIFTED_RELU_FLOOR
 from monitor.research.splits import Numbers, deal
 
 BLOCKS = 11
 EPOCHS = 25
 LEARNING_RATE = 0.01
-SHIFTED_FLOOR = -0.1
-# The rest are our choices, made so that a network trains in seconds on one core.
+# The paper leaves the following open. These values train in seconds on one core.
 BATCH_SIZE = 64
 CHANNELS = 32
 POSITIONS = 16
@@ -91,7 +91,7 @@ class TwoLevelCnn:
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._level_one = [DeepCnn(floor, seed) for floor in (0.0, SHIFTED_FLOOR)]
+        self._level_one = [DeepCnn(floor, seed) for floor in (0.0, SHIFTED_RELU_FLOOR)]
         self._level_two = DeepCnn(0.0, seed, LEVEL_TWO_BLOCKS)
 
     def fit(self, features: csr_matrix, labels: Numbers, groups: Numbers) -> Self:

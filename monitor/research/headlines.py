@@ -19,12 +19,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from monitor.core.errors import InputError
 from monitor.core.progress import track
-from monitor.learn.labelled import Labelled
-from monitor.learn.metrics import Confusion
-from monitor.learn.tables import SCORE_HEADER, Cell, Table, confusion_table, scores
+from monitor.learn.labelled import Example
+from monitor.learn.metrics import SCORE_HEADER, Confusion
+from monitor.learn.network import SHIFTED_RELU_FLOOR
+from monitor.learn.results import Cell, ResultTable, confusion_table
 from monitor.learn.training import train_and_predict
 from monitor.research import splits
-from monitor.research.deep_cnn import SHIFTED_FLOOR, DeepCnn, TwoLevelCnn
+from monitor.research.deep_cnn import DeepCnn, TwoLevelCnn
 from monitor.research.splits import Split, labels_of, texts_of
 from monitor.text.normalise import fold, strip_marks
 
@@ -34,7 +35,7 @@ LONGEST_NGRAM = {"bow": 1, "ngrams": 3}
 # At scikit-learn's default of 1, the RBF SVM gives nearly every row the commonest label.
 RBF_PENALTY = 10
 
-# Each takes a seed. The linear SVM is not the paper's: it stands in where RBF does not scale.
+# Each maker takes a seed. The linear SVM is our addition, for sets too large for the RBF one.
 _ESTIMATORS: dict[str, Callable[[int], Any]] = {
     "zeror": lambda _: DummyClassifier(),
     "knn-1": lambda _: KNeighborsClassifier(1),
@@ -48,7 +49,7 @@ _ESTIMATORS: dict[str, Callable[[int], Any]] = {
     "svm": lambda _: SVC(C=RBF_PENALTY),
     "linear-svm": lambda seed: LinearSVC(C=0.3, tol=1e-2, random_state=seed),
     "cnn-relu": partial(DeepCnn, 0.0),
-    "cnn-shifted": partial(DeepCnn, SHIFTED_FLOOR),
+    "cnn-shifted": partial(DeepCnn, SHIFTED_RELU_FLOOR),
     "cnn-two-level": TwoLevelCnn,
 }
 SHIPPED = "shipped"
@@ -66,7 +67,7 @@ class Trial:
     cpu_seconds: float
 
 
-Entry = tuple[str, str | None]
+Contender = tuple[str, str | None]
 """A method and its features."""
 
 
@@ -85,36 +86,36 @@ def methods_named(names: Sequence[str]) -> list[str]:
 
 
 def study(
-    rows: Sequence[Labelled], methods: Sequence[str], features: Sequence[str], folds: int, seed: int
-) -> list[Table]:
+    rows: Sequence[Example], methods: Sequence[str], features: Sequence[str], folds: int, seed: int
+) -> list[ResultTable]:
     """Cross-validate on four fifths of the rows, then train on those and test on the rest."""
     final = splits.split(rows, TEST_TENTHS, seed)
     every_split = [*(splits.folds(final.train, folds, seed) if folds else []), final]
-    entries = [
+    contenders = [
         (method, kind)
         for method in methods
         for kind in ([None] if method in _READ_NO_FEATURES else features)
     ]
     *validated, tested = (
-        _try_all(entries, split, seed) for split in track(every_split, "Headline methods")
+        _try_all(contenders, split, seed) for split in track(every_split, "Headline methods")
     )
-    summary = Table(
+    summary = ResultTable(
         f"Headline methods: {folds or 'no'} folds of {len(final.train):,} training rows, "
         f"then {len(final.test):,} test rows",
         ("method", "features", "CV accuracy", "variance", "CV F1", *SCORE_HEADER, "CPU seconds"),
         [
             (
-                *entry,
-                *_cross_validated([trials[entry].confusion for trials in validated]),
-                *scores(tested[entry].confusion),
-                tested[entry].cpu_seconds,
+                *contender,
+                *_cross_validated([trials[contender].confusion for trials in validated]),
+                *tested[contender].confusion.scores,
+                tested[contender].cpu_seconds,
             )
-            for entry in entries
+            for contender in contenders
         ],
     )
     matrices = [
-        confusion_table(", ".join(filter(None, entry)), tested[entry].confusion)
-        for entry in entries
+        confusion_table(", ".join(filter(None, contender)), tested[contender].confusion)
+        for contender in contenders
     ]
     return [summary, *matrices]
 
@@ -122,16 +123,16 @@ def study(
 def _cross_validated(by_fold: Sequence[Confusion]) -> tuple[Cell, Cell, Cell]:
     if not by_fold:
         return None, None, None
-    # Pooled, because one fold in fifty lacks most labels and has no macro-F1 worth averaging.
+    # The folds are pooled, because a small fold lacks most labels and has no useful macro-F1.
     pooled = Confusion(by_fold[0].labels, np.sum([each.counts for each in by_fold], axis=0))
     variance = float(np.var([each.accuracy for each in by_fold], ddof=1))
     return pooled.accuracy, variance, pooled.macro_f1
 
 
-def _try_all(entries: Sequence[Entry], split: Split, seed: int) -> dict[Entry, Trial]:
-    vectors = {kind: _vectors(split, kind) for kind in {kind for _, kind in entries}}
+def _try_all(contenders: Sequence[Contender], split: Split, seed: int) -> dict[Contender, Trial]:
+    vectors = {kind: _vectors(split, kind) for kind in {kind for _, kind in contenders}}
     trials = {}
-    for method, kind in entries:
+    for method, kind in contenders:
         started = time.process_time()
         predicted = _predict(method, split, *vectors[kind], seed=seed)
         trials[method, kind] = Trial(split.judge(predicted), time.process_time() - started)

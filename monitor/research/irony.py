@@ -14,19 +14,19 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from monitor.emotion.irony import majority, routed_vote
 from monitor.emotion.social import SocialClassifier
-from monitor.learn.labelled import Labelled
-from monitor.learn.metrics import Confusion
-from monitor.learn.tables import Table, confusion_table
+from monitor.learn.labelled import Example
+from monitor.learn.metrics import Confusion, Floats
+from monitor.learn.results import ResultTable, confusion_table
 from monitor.research import splits
 from monitor.research.splits import Split, labels_of, texts_of
-from monitor.research.terms import Terms
+from monitor.research.tf_idf import TfIdf
 
 IRONIC, LITERAL = "ironic", "literal"
 VOTERS = ("bayes", "svm", "sgd")
 SCORE_HEADER = ("accuracy", "precision", "recall", "F1")
 TEST_TENTHS = 2
 SGD_ITERATIONS = 50
-# The rest were chosen by cross-validation within the training sets.
+# The next five values were chosen by cross-validation within the training sets.
 EMOTION_SCALE = 0.3
 BAYES_SMOOTHING = 0.3
 SVM_PENALTY = 0.06
@@ -34,8 +34,6 @@ SGD_PENALTY = 0.3
 ROUTER_PENALTY = 0.3
 # Below this share, irony is weighted up to a half; unweighted, it would hardly ever be flagged.
 RARE_SHARE = 1 / 3
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,10 @@ class Voters:
         return np.asarray(vectors @ self.weights + self.bias)
 
 
-class Features:
+class IronyFeatures:
     """The tf-idf of some training posts, joined with their emotions if a model is given."""
 
-    def __init__(self, terms: Terms, emotions: SocialClassifier | None) -> None:
+    def __init__(self, terms: TfIdf, emotions: SocialClassifier | None) -> None:
         self.terms = terms
         self._emotions = emotions
 
@@ -68,7 +66,7 @@ class Features:
         return hstack([vectors, felt], "csr")
 
 
-def committee(vectors: csr_matrix, rows: Sequence[Labelled], seed: int) -> Voters:
+def committee(vectors: csr_matrix, rows: Sequence[Example], seed: int) -> Voters:
     """Naive Bayes, an SVM and a linear SGD classifier, in the order of VOTERS."""
     ironic = np.array(labels_of(rows)) == IRONIC
     weights = compute_sample_weight("balanced" if ironic.mean() < RARE_SHARE else None, ironic)
@@ -92,14 +90,14 @@ class RoutedCommittees:
 
     def __init__(
         self,
-        saudi: Sequence[Labelled],
-        general: Sequence[Labelled],
+        saudi: Sequence[Example],
+        general: Sequence[Example],
         emotions: SocialClassifier | None,
         seed: int,
     ) -> None:
         texts = texts_of([*saudi, *general])
-        terms = Terms(texts)
-        self._features = Features(terms, emotions)
+        terms = TfIdf(texts)
+        self._features = IronyFeatures(terms, emotions)
         vectors = self._features.of(texts, terms.vectors)
         is_saudi = np.arange(len(texts)) < len(saudi)
         router = LinearSVC(C=ROUTER_PENALTY, tol=1e-2, random_state=seed).fit(vectors, is_saudi)
@@ -136,10 +134,10 @@ def ablation(
     split: Split, emotions: SocialClassifier, seed: int
 ) -> dict[tuple[str, str], Confusion]:
     """Each voter and the vote, by whether they had the emotion vector."""
-    terms = Terms(texts_of(split.train))
+    terms = TfIdf(texts_of(split.train))
     results = {}
     for vector, model in (("without", None), ("with", emotions)):
-        features = Features(terms, model)
+        features = IronyFeatures(terms, model)
         voters = committee(features.of(texts_of(split.train), terms.vectors), split.train, seed)
         votes = voters.scores(features.of(texts_of(split.test)))
         for name, flags in (*zip(VOTERS, votes.T > 0, strict=True), ("vote", majority(votes))):
@@ -147,11 +145,11 @@ def ablation(
     return results
 
 
-def study(rows: Sequence[Labelled], seed: int) -> list[Table]:
+def study(rows: Sequence[Example], seed: int) -> list[ResultTable]:
     """The voted classifier on an 80/20 split, with the shipped social model's emotions."""
     split = splits.split(rows, TEST_TENTHS, seed)
     results = ablation(split, SocialClassifier(), seed)
-    summary = Table(
+    summary = ResultTable(
         f"Irony: {len(split.train):,} training rows, {len(split.test):,} test rows",
         ("method", "emotion vector", *SCORE_HEADER),
         [(*entry, *scores(confusion)) for entry, confusion in results.items()],

@@ -7,9 +7,9 @@ import numpy as np
 from monitor.core.progress import track
 from monitor.emotion.irony import IRONY_FILE, IronyDetector
 from monitor.emotion.social import SOCIAL_FILE, SocialClassifier
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.learn.metrics import Confusion
-from monitor.learn.tables import Cell, Table
+from monitor.learn.results import Cell, ResultTable
 from monitor.research import corpora, irony, tweets
 from monitor.research.social import SocialModel
 from monitor.research.splits import Split, texts_of, without_copies
@@ -17,7 +17,7 @@ from monitor.research.splits import Split, texts_of, without_copies
 SEED = 0
 
 
-def rebuild(folder: Path, out: Path, news: Path | None) -> list[Table]:
+def rebuild(folder: Path, out: Path, news: Path | None) -> list[ResultTable]:
     """Write both models to `out`. `news` has straight headlines, to count false flags on."""
     headlines = corpora.straight_news(news) if news else []
     irony_splits = corpora.irony_splits(folder, SEED)
@@ -37,7 +37,7 @@ def rebuild(folder: Path, out: Path, news: Path | None) -> list[Table]:
         flagged = sum(detector.detect_many(headlines))
         row = len(headlines), flagged, flagged / len(headlines)
         tables.append(
-            Table("Straight news called ironic", ("headlines", "flagged", "share"), [row])
+            ResultTable("Straight news called ironic", ("headlines", "flagged", "share"), [row])
         )
     return tables
 
@@ -45,17 +45,19 @@ def rebuild(folder: Path, out: Path, news: Path | None) -> list[Table]:
 def _committees(
     splits: dict[str, Split], social: SocialClassifier | None
 ) -> irony.RoutedCommittees:
-    # Not iSarcasmEval: its two classes come from different sources, and that is what is learnt.
+    # iSarcasmEval is left out: its classes come from two sources, and a model learns the source.
     saudi, general = splits[corpora.SAUDI], splits[corpora.GENERAL]
     return irony.RoutedCommittees(saudi.train, general.train, social, SEED)
 
 
-def _measure_social(social: SocialClassifier, split: Split, outside: list[Labelled]) -> list[Table]:
+def _measure_social(
+    social: SocialClassifier, split: Split, outside: list[Example]
+) -> list[ResultTable]:
     def judge(tested: Split) -> Confusion:
         return tested.judge([each.emotion for each in social.classify_many(texts_of(tested.test))])
 
-    settings = tweets.grid(split, SEED)
-    plain, balanced = tweets.best(settings), tweets.best(tweets.grid(split, SEED, balanced=True))
+    cells = tweets.grid(split, SEED)
+    plain, balanced = tweets.best(cells), tweets.best(tweets.grid(split, SEED, balanced=True))
     inside = judge(split)
     contenders = {
         f"best of the grid ({plain.name})": plain.confusion,
@@ -65,7 +67,7 @@ def _measure_social(social: SocialClassifier, split: Split, outside: list[Labell
     sets = {"held-out rows": inside}
     if outside:
         sets["Emotional Tone"] = judge(Split(split.train, outside))
-    by_label = Table(
+    by_label = ResultTable(
         "Social model: F1 of each label",
         ("set", "rows", "accuracy", *inside.labels),
         [
@@ -73,7 +75,7 @@ def _measure_social(social: SocialClassifier, split: Split, outside: list[Labell
             for name, each in sets.items()
         ],
     )
-    return [tweets.grid_table(settings), *tweets.ranking(split, contenders), by_label]
+    return [tweets.grid_table(cells), *tweets.ranking(split, contenders), by_label]
 
 
 def _f1_where_present(confusion: Confusion) -> list[Cell]:
@@ -82,17 +84,17 @@ def _f1_where_present(confusion: Confusion) -> list[Cell]:
 
 def _measure_irony(
     detector: IronyDetector, social: SocialClassifier, splits: dict[str, Split]
-) -> Table:
-    unfeeling = _committees(splits, None)
+) -> ResultTable:
+    without_emotions = _committees(splits, None)
     rows: list[tuple[Cell, ...]] = []
     for name, split in track(splits.items(), "Measuring irony"):
         alone, texts = irony.ablation(split, social, SEED), texts_of(split.test)
         results = {
             ("its own set", "without"): alone["vote", "without"],
             ("its own set", "with"): alone["vote", "with"],
-            ("routed", "without"): irony.judge(split, unfeeling.detect_many(texts)),
+            ("routed", "without"): irony.judge(split, without_emotions.detect_many(texts)),
             ("routed", "with (shipped)"): irony.judge(split, detector.detect_many(texts)),
         }
         rows += [(name, len(texts), *entry, *irony.scores(each)) for entry, each in results.items()]
     header = "test set", "rows", "model", "emotion vector", *irony.SCORE_HEADER
-    return Table("Irony, by majority vote", header, rows)
+    return ResultTable("Irony, by majority vote", header, rows)

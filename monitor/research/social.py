@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.research.splits import labels_of, texts_of
-from monitor.research.terms import Terms
+from monitor.research.tf_idf import TfIdf
 
 PENALTY = 4.0
 
@@ -17,8 +17,8 @@ PENALTY = 4.0
 class SocialModel:
     """Each label weighs the same in training, or fear and anger would seldom be given."""
 
-    def __init__(self, rows: Sequence[Labelled]) -> None:
-        self._terms = Terms(texts_of(rows))
+    def __init__(self, rows: Sequence[Example]) -> None:
+        self._terms = TfIdf(texts_of(rows))
         self._regression = LogisticRegression(C=PENALTY, class_weight="balanced", max_iter=1000)
         self._regression.fit(self._terms.vectors, labels_of(rows))
 

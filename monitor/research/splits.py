@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from monitor.core.errors import InputError
 from monitor.emotion.posts import post_tokens
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.learn.metrics import Confusion
 
 Numbers = NDArray[np.int64]
 
-# Long enough to tell texts apart, short enough that a cut-off retweet matches its original.
+# This many letters tell texts apart, and still match a cut-off retweet to its original.
 KEY_LETTERS = 60
 MIN_TEXTS = 5
 _REPEATS = re.compile(r"(.)\1+")
@@ -25,8 +25,8 @@ _REPEATS = re.compile(r"(.)\1+")
 
 @dataclass(frozen=True)
 class Split:
-    train: list[Labelled]
-    test: list[Labelled]
+    train: list[Example]
+    test: list[Example]
 
     def judge(self, predicted: Sequence[str]) -> Confusion:
         """How labels given to the test rows compare with their own."""
@@ -57,13 +57,13 @@ def deal(groups: Numbers, labels: ArrayLike, parts: int, seed: int) -> Numbers:
     return np.asarray(np.argsort(order)[group_of_row] % parts)
 
 
-def split(rows: Sequence[Labelled], tenths: int, seed: int) -> Split:
+def split(rows: Sequence[Example], tenths: int, seed: int) -> Split:
     """Keep `tenths` in ten of the rows for testing."""
     # Multiplying spreads the test parts through the ten, so a rare label lands on both sides.
     return _sides(rows, _deal_rows(rows, 10, seed) * tenths % 10 < tenths)
 
 
-def folds(rows: Sequence[Labelled], count: int, seed: int) -> list[Split]:
+def folds(rows: Sequence[Example], count: int, seed: int) -> list[Split]:
     """`count` splits that between them test each row once."""
     parts = _deal_rows(rows, count, seed)
     if (filled := len(set(parts))) < count:
@@ -71,35 +71,35 @@ def folds(rows: Sequence[Labelled], count: int, seed: int) -> list[Split]:
     return [_sides(rows, parts == part) for part in range(count)]
 
 
-def sample(rows: Sequence[Labelled], size: int, seed: int) -> list[Labelled]:
+def sample(rows: Sequence[Example], size: int, seed: int) -> list[Example]:
     """At most `size` rows, drawn at random; all of them if `size` is 0."""
     return random.Random(seed).sample(rows, size) if 0 < size < len(rows) else list(rows)
 
 
-def without_copies(rows: Iterable[Labelled], of: Iterable[Labelled]) -> list[Labelled]:
+def without_copies(rows: Iterable[Example], of: Iterable[Example]) -> list[Example]:
     """The rows whose text is not, in any spelling, among `of`."""
     taken = {duplicate_key(row.text) for row in of}
     return [row for row in rows if duplicate_key(row.text) not in taken]
 
 
-def require_enough(rows: Sequence[Labelled]) -> None:
+def require_enough(rows: Sequence[Example]) -> None:
     """Refuse rows so few that a split could be left with one label to learn from."""
     label_of = {duplicate_key(row.text): row.label for row in reversed(rows)}
     if sum(count >= MIN_TEXTS for count in Counter(label_of.values()).values()) < 2:
         raise InputError(f"a comparison needs two labels with {MIN_TEXTS} different texts each")
 
 
-def texts_of(rows: Iterable[Labelled]) -> list[str]:
+def texts_of(rows: Iterable[Example]) -> list[str]:
     return [row.text for row in rows]
 
 
-def labels_of(rows: Iterable[Labelled]) -> list[str]:
+def labels_of(rows: Iterable[Example]) -> list[str]:
     return [row.label for row in rows]
 
 
-def _deal_rows(rows: Sequence[Labelled], parts: int, seed: int) -> Numbers:
+def _deal_rows(rows: Sequence[Example], parts: int, seed: int) -> Numbers:
     return deal(duplicate_groups(texts_of(rows)), labels_of(rows), parts, seed)
 
 
-def _sides(rows: Sequence[Labelled], tested: NDArray[np.bool_]) -> Split:
+def _sides(rows: Sequence[Example], tested: NDArray[np.bool_]) -> Split:
     return Split(list(compress(rows, ~tested)), list(compress(rows, tested)))

@@ -1,9 +1,9 @@
 """The dialect-tweet grid of AlFutamani and Al-Baity (2021)."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,9 @@ from stop_words import get_stop_words
 from monitor.core.errors import InputError
 from monitor.core.progress import track
 from monitor.emotion.posts import STRETCHED, without_links
-from monitor.learn.labelled import Labelled
-from monitor.learn.metrics import Confusion
-from monitor.learn.tables import SCORE_HEADER, Table, confusion_table, scores
+from monitor.learn.labelled import Example
+from monitor.learn.metrics import SCORE_HEADER, Confusion
+from monitor.learn.results import ResultTable, confusion_table
 from monitor.research import splits
 from monitor.research.social import SocialModel
 from monitor.research.splits import Split, labels_of, texts_of
@@ -36,8 +36,8 @@ _ARABIC_WORD = re.compile("[\u0621-\u064a]+")
 
 
 @dataclass(frozen=True)
-class Setting:
-    """One cell of the grid, and how it did."""
+class GridCell:
+    """One choice of terms and classifier, and how it did."""
 
     ngrams: str
     selected: int | None
@@ -55,8 +55,8 @@ def clean(tweet: str) -> list[str]:
     return [word for word in plain if _ARABIC_WORD.fullmatch(word) and word not in _STOP_WORDS]
 
 
-def grid(split: Split, seed: int, *, balanced: bool = False) -> list[Setting]:
-    """Every setting, fitted on the training rows. `balanced` weighs each label equally."""
+def grid(split: Split, seed: int, *, balanced: bool = False) -> list[GridCell]:
+    """Every cell, fitted on the training rows. `balanced` weighs each label equally."""
     labels = labels_of(split.train)
     weights = compute_sample_weight("balanced" if balanced else None, labels)
     classifiers = {
@@ -64,53 +64,53 @@ def grid(split: Split, seed: int, *, balanced: bool = False) -> list[Setting]:
         "svm": LinearSVC(tol=1e-2, random_state=seed),
         "logistic": LogisticRegression(max_iter=1000),
     }
-    settings = []
+    cells = []
     for ngrams, selected, train, test in track(list(_feature_sets(split)), "Tweet grid"):
         for name, classifier in classifiers.items():
             predicted = classifier.fit(train, labels, sample_weight=weights).predict(test)
-            settings.append(Setting(ngrams, selected, name, split.judge(predicted.tolist())))
-    if not settings:
+            cells.append(GridCell(ngrams, selected, name, split.judge(predicted.tolist())))
+    if not cells:
         raise InputError("the tweet grid reads Arabic words, and the training rows have none")
-    return settings
+    return cells
 
 
-def best(settings: Sequence[Setting]) -> Setting:
+def best(cells: Sequence[GridCell]) -> GridCell:
     """The highest macro-F1 on the test rows, a choice that flatters the grid."""
-    return max(settings, key=lambda setting: setting.confusion.macro_f1)
+    return max(cells, key=lambda cell: cell.confusion.macro_f1)
 
 
-def grid_table(settings: Sequence[Setting]) -> Table:
-    rows = [
-        (ngrams, selected or "all", *(score for each in cells for score in _two_scores(each)))
-        for (ngrams, selected), cells in groupby(settings, lambda s: (s.ngrams, s.selected))
-    ]
-    classifiers = dict.fromkeys(setting.classifier for setting in settings)
+def grid_table(cells: Sequence[GridCell]) -> ResultTable:
+    rows: dict[tuple[str, int | str], list[float]] = defaultdict(list)
+    for cell in cells:
+        rows[cell.ngrams, cell.selected or "all"] += (
+            cell.confusion.accuracy,
+            cell.confusion.macro_f1,
+        )
+    classifiers = dict.fromkeys(cell.classifier for cell in cells)
     header = [f"{name} {score}" for name in classifiers for score in ("accuracy", "macro-F1")]
-    return Table("Tweet grid", ("terms", "selected", *header), rows)
+    return ResultTable(
+        "Tweet grid", ("terms", "selected", *header), [(*at, *rows[at]) for at in rows]
+    )
 
 
-def ranking(split: Split, contenders: dict[str, Confusion]) -> list[Table]:
+def ranking(split: Split, contenders: dict[str, Confusion]) -> list[ResultTable]:
     """The contenders side by side, and then the confusion matrix of each."""
-    summary = Table(
+    summary = ResultTable(
         f"Tweet methods: {len(split.train):,} training rows, {len(split.test):,} test rows",
         ("method", *SCORE_HEADER),
-        [(name, *scores(confusion)) for name, confusion in contenders.items()],
+        [(name, *confusion.scores) for name, confusion in contenders.items()],
     )
     return [summary, *map(confusion_table, contenders, contenders.values())]
 
 
-def study(rows: Sequence[Labelled], seed: int) -> list[Table]:
+def study(rows: Sequence[Example], seed: int) -> list[ResultTable]:
     """The grid on a 70/30 split, beside the social model's method trained on the same rows."""
     split = splits.split(rows, TEST_TENTHS, seed)
-    settings = grid(split, seed)
-    winner = best(settings)
+    cells = grid(split, seed)
+    winner = best(cells)
     ours = split.judge(SocialModel(split.train).predict(texts_of(split.test)))
     contenders = {f"best of the grid ({winner.name})": winner.confusion, "social method": ours}
-    return [grid_table(settings), *ranking(split, contenders)]
-
-
-def _two_scores(setting: Setting) -> tuple[float, float]:
-    return setting.confusion.accuracy, setting.confusion.macro_f1
+    return [grid_table(cells), *ranking(split, contenders)]
 
 
 def _feature_sets(split: Split) -> Iterator[tuple[str, int | None, Any, Any]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Labelled, hold_out, read_labelled, read_written
+from monitor.learn.labelled import Example, hold_out, read_labelled, read_written
 from monitor.text.normalise import is_arabic, normalise
 
 
@@ -21,12 +21,12 @@ def read(tmp_path, content, **options):
     ],
 )
 def test_headers_and_labels_are_read_as_people_write_them(tmp_path, content):
-    assert read(tmp_path, content) == [Labelled("فوز المنتخب", "happiness")]
+    assert read(tmp_path, content) == [Example("فوز المنتخب", "happiness")]
 
 
 def test_a_second_label_and_an_outlet_are_kept(tmp_path):
     rows = read(tmp_path, "source,title,emotion,second\nالوطن,حريق كبير,fear,Sad\n")
-    assert rows == [Labelled("حريق كبير", "fear", "sadness", "الوطن")]
+    assert rows == [Example("حريق كبير", "fear", "sadness", "الوطن")]
 
 
 def test_a_label_that_is_no_emotion_is_refused_with_its_line_unless_any_will_do(tmp_path):
@@ -42,7 +42,7 @@ def test_a_file_with_no_labels_is_refused(tmp_path):
 
 
 def test_spellings_of_a_headline_never_straddle_a_split():
-    rows = [Labelled(f"{word} {n}", "fear") for n in range(300) for word in ("إنذار", "«انذار»")]
+    rows = [Example(f"{word} {n}", "fear") for n in range(300) for word in ("إنذار", "«انذار»")]
     kept, held_out = hold_out(rows, 0.2)
     assert 80 < len(held_out) < 160
     assert {normalise(row.text) for row in kept}.isdisjoint(normalise(r.text) for r in held_out)

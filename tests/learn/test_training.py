@@ -12,7 +12,7 @@ from monitor.cli import app
 from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
 from monitor.emotion.classifier import SHIPPED_MODEL
-from monitor.learn.labelled import Labelled, hold_out, read_written
+from monitor.learn.labelled import Example, hold_out, read_written
 from monitor.learn.model_file import load_model
 from monitor.learn.network import SHIFTED_RELU_FLOOR
 from monitor.learn.recipe.build import follow
@@ -24,7 +24,7 @@ CUES = {"fear": "تحذير من", "happiness": "احتفال بافتتاح", "
 THINGS = ["جسر", "نفق", "سوق", "مصنع", "مطار", "ميناء", "ملعب", "متحف", "مسرح", "مستشفى"]
 PLACES = ["الشمال", "الجنوب", "الشرق", "الغرب", "الوسط", "الساحل", "الجبل", "الريف"]
 ROWS = [
-    Labelled(f"{cue} {thing} في {place}", emotion)
+    Example(f"{cue} {thing} في {place}", emotion)
     for (emotion, cue), thing, place in product(CUES.items(), THINGS, PLACES)
 ]
 SMALL_RECIPE = """
@@ -76,7 +76,7 @@ def test_the_architecture_learns_any_set_of_labels_from_nothing():
 def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(tmp_path, classifier):
     # This newsroom is saddened by meetings about tunnels, and by no other meeting.
     rows = [
-        Labelled(f"{verb} {thing} في {place}", "sadness" if thing == "نفق" else "neutral")
+        Example(f"{verb} {thing} في {place}", "sadness" if thing == "نفق" else "neutral")
         for verb in ("اجتماع لبحث", "لجنة تناقش", "وفد يزور")
         for thing, place in product(THINGS[:3], PLACES)
     ]
@@ -158,9 +158,9 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path, line):
 
 def test_evaluate_counts_what_the_model_gets_wrong(tmp_path):
     rows = [
-        *[Labelled("وفاة سبعة ركاب في انقلاب حافلة", "sadness")] * 3,
-        Labelled("وزير النقل يستقبل وفدا من غرفة التجارة", "fear"),
-        Labelled("Not in Arabic", "fear"),
+        *[Example("وفاة سبعة ركاب في انقلاب حافلة", "sadness")] * 3,
+        Example("وزير النقل يستقبل وفدا من غرفة التجارة", "fear"),
+        Example("Not in Arabic", "fear"),
     ]
     file = write_rows(tmp_path / "ours.tsv", rows)
     overall, by_emotion, _ = json.loads(run("evaluate", file, "--format", "json"))

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import identity
 
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.research import deep_cnn, headlines, tweets
 from monitor.research.splits import Split
 from tests.support.posts import CUES, IRONY_CUES, cued_rows, nonsense, write_rows
@@ -35,7 +35,7 @@ def test_every_headline_method_learns_what_can_be_learnt(tables, tmp_path):
 
 def test_copies_of_random_labels_give_no_method_a_lead(tables, tmp_path):
     rng = random.Random(0)
-    rows = [Labelled(f"{nonsense(rng)} {nonsense(rng)}", rng.choice("ab")) for _ in range(300)]
+    rows = [Example(f"{nonsense(rng)} {nonsense(rng)}", rng.choice("ab")) for _ in range(300)]
     file = write_rows(tmp_path / "copies.csv", rows * 4)
     for row in titled(tables("compare", file, "--methods", "knn-1,bayes"), "Headline methods"):
         assert row["CV accuracy"] < 0.65
@@ -52,7 +52,7 @@ def test_fifty_folds_give_the_variance_of_their_accuracies(tables, tmp_path):
 
 
 def test_features_are_boolean_stems_of_the_training_rows_alone():
-    split = Split([Labelled("الانتخابات بالانتخابات قريبة", "a")], [Labelled("زلزال انتخاب", "a")])
+    split = Split([Example("الانتخابات بالانتخابات قريبة", "a")], [Example("زلزال انتخاب", "a")])
     train, test = headlines._vectors(split, "bow")
     assert train.toarray().tolist() == [[1, 1]]
     assert test.toarray().tolist() == [[1, 0]]
@@ -141,6 +141,6 @@ def test_a_mistake_is_named(run, cued, options, message):
 
 
 def test_the_tweet_grid_refuses_a_file_without_arabic(run, tmp_path):
-    rows = [Labelled(f"word{a}{b}", a) for a in "ab" for b in "stuvwxyz"]
+    rows = [Example(f"word{a}{b}", a) for a in "ab" for b in "stuvwxyz"]
     with pytest.raises(InputError, match="Arabic"):
         run("compare", write_rows(tmp_path / "rows.csv", rows), "--study", "tweets")

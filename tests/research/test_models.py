@@ -13,7 +13,7 @@ from monitor.core.resources import MODELS
 from monitor.emotion.irony import IRONY_FILE, IronyDetector, routed_vote
 from monitor.emotion.posts import post_tokens
 from monitor.emotion.social import SOCIAL_FILE, SocialClassifier
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.research import corpora
 from monitor.research.irony import RoutedCommittees
 from monitor.research.social import SocialModel
@@ -179,7 +179,7 @@ def test_no_irony_test_tweet_is_trained_on(corpus_folder):
     leaked = corpora.social_split(corpus_folder, [], 0).train[0].text
     write_rows(
         corpus_folder / "arsarcasm_v2/testing_data.csv",
-        [Labelled(f"RT @a: {leaked}", "TRUE")],
+        [Example(f"RT @a: {leaked}", "TRUE")],
         ("tweet", "sarcasm"),
     )
     with (corpus_folder / "isarcasmeval_ar/train.Ar.csv").open("a", encoding="utf-8") as file:
@@ -199,7 +199,7 @@ def test_irony_labels_are_read_as_people_write_them(tmp_path):
     cells = ["TRUE", "1", "تهكم\n", "Yes", "false", "0", "ليست تهكم", "Not sarcastic", ""]
     file = write_table(tmp_path / "a.csv", ("text", "irony"), [(":joy:", cell) for cell in cells])
     assert corpora.read_irony(file) == [
-        Labelled("😂", label) for label in ["ironic"] * 4 + ["literal"] * 4
+        Example("😂", label) for label in ["ironic"] * 4 + ["literal"] * 4
     ]
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 from monitor.research import splits
 from monitor.research.splits import duplicate_key, labels_of
 from tests.support.posts import CUES, cued_rows
@@ -36,7 +36,7 @@ def test_another_word_makes_another_text():
 @given(st.lists(st.integers(0, 69), max_size=80), st.integers(2, 50), st.integers(0, 99))
 def test_copies_never_straddle_a_split_even_with_different_labels(copied, count, seed):
     rows = cued_rows(CUES, 10)
-    rows += [Labelled(f"«{rows[at].text}» {n}", "neutral") for n, at in enumerate(copied)]
+    rows += [Example(f"«{rows[at].text}» {n}", "neutral") for n, at in enumerate(copied)]
     folds = splits.folds(rows, count, seed)
     for split in [splits.split(rows, 3, seed), *folds]:
         assert split.test

@@ -3,7 +3,7 @@
 import csv
 import random
 
-from monitor.learn.labelled import Labelled
+from monitor.learn.labelled import Example
 
 CUES = {
     "anger": "ظلم",
@@ -26,7 +26,7 @@ def cued_rows(cues, each, seed=0):
     rng = random.Random(seed)
     filler = [nonsense(rng) for _ in range(40)]
     return [
-        Labelled(" ".join([cue, *rng.sample(filler, 3)]), label)
+        Example(" ".join([cue, *rng.sample(filler, 3)]), label)
         for _ in range(each)
         for label, cue in cues.items()
     ]

@@ -10,7 +10,7 @@ from monitor.emotion.decision import IS_NEGATIVE
 from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import read_table
 from monitor.learn.calibration import calibrate, share_weights
-from monitor.learn.labelled import Labelled, emotion_numbers, read_written
+from monitor.learn.labelled import Example, emotion_numbers, read_written
 from monitor.learn.model import Model, common_keys
 from monitor.learn.recipe.settings import Recipe
 from monitor.learn.training import emotion_targets, fit, train_from_nothing
@@ -19,12 +19,12 @@ from monitor.text.clean import clean_title
 
 def follow(
     recipe: Recipe,
-    rows: Sequence[Labelled],
-    held_out: Sequence[Labelled],
+    rows: Sequence[Example],
+    held_out: Sequence[Example],
     sentences: Path | None,
     cache: Path,
 ) -> Model:
-    """Train from nothing. Titles come as published: the teacher reads them so."""
+    """Train from nothing. The rows are not cleaned yet, because the teacher reads raw titles."""
     truth = emotion_numbers(held_out)
     negative = IS_NEGATIVE[truth]
     if negative.all() or not negative.any():

@@ -16,18 +16,18 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from monitor.learn.calibration import fit_scaling
-from monitor.learn.labelled import Labelled, emotion_numbers
+from monitor.learn.labelled import Example, emotion_numbers
 from monitor.learn.model import best_device
 from monitor.learn.recipe import transfer
 from monitor.learn.recipe.pretrained_table import principal_parts, spread_over_views
 from monitor.learn.recipe.settings import Distillation
 from monitor.learn.recipe.teacher import Teacher
 from monitor.learn.recipe.word_vectors import fasttext_vectors, usual_spellings, word_counts
-from monitor.learn.training import Schedule, emotion_targets, train_from_nothing
+from monitor.learn.training import Hyperparameters, emotion_targets, train_from_nothing
 from monitor.text.clean import clean_title
 
 TEXTS_PER_FILE = 10_000
-CHOOSER = Schedule(epochs=2, words_per_batch=1024, bfloat16=True)
+CHOOSER = Hyperparameters(epochs=2, words_per_batch=1024, bfloat16=True)
 DIMENSIONS_PER_LAYER = 160
 
 
@@ -35,7 +35,7 @@ class Stages:
     def __init__(
         self,
         settings: Distillation,
-        rows: Sequence[Labelled],
+        rows: Sequence[Example],
         sentences: Sequence[str],
         cache: Path,
         seed: int,
@@ -96,8 +96,8 @@ class Stages:
         chooser = train_from_nothing(self._titles, emotion_targets(self._rows), CHOOSER)
         return np.array(transfer.most_doubtful_first(texts, chooser.probabilities(texts), rng))
 
-    def answers(self, held_out: Sequence[Labelled]) -> NDArray[np.float32]:
-        """The teacher's probabilities for `unlabelled`, corrected for its diet of few neutrals."""
+    def answers(self, held_out: Sequence[Example]) -> NDArray[np.float32]:
+        """The teacher's probabilities for `unlabelled`, rescaled as it saw too few neutrals."""
         truth = emotion_numbers(held_out)
         factor, offsets = fit_scaling(
             self._logits([row.text for row in held_out]), truth, np.ones(len(truth))

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from torch import Tensor, nn
 
 from monitor.emotion.features import unpack, word_keys
-from monitor.learn.model import table_rows
+from monitor.learn.model import table_positions
 from monitor.learn.network import WordTable
 
 # Broad views take what their words have in common first, and the word itself takes the rest.
@@ -33,7 +33,9 @@ def spread_over_views(
     vocabulary: NDArray[np.int64], counts: Mapping[str, int], sources: Sequence[NDArray[np.float32]]
 ) -> Tensor:
     """A row for each view, such that the views of a word add up to its pretrained vectors."""
-    rows = torch.from_numpy(table_rows(vocabulary, unpack([word_keys(w) for w in counts])))[:, 0]
+    rows = torch.from_numpy(table_positions(vocabulary, unpack([word_keys(w) for w in counts])))[
+        :, 0
+    ]
     trust = torch.tensor(list(counts.values())).log()
     left = torch.from_numpy(np.hstack(sources))
     table = torch.zeros(len(vocabulary) + 1, left.shape[1])

@@ -11,7 +11,7 @@ from monitor.core.errors import InputError
 from monitor.core.resources import MODELS
 from monitor.learn.model import MAX_ROWS
 from monitor.learn.network import Shape
-from monitor.learn.training import Schedule
+from monitor.learn.training import Hyperparameters
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -35,7 +35,7 @@ class Recipe:
     written_headlines: bool = False
     max_rows: PositiveInt = MAX_ROWS
     network: Shape = field(default_factory=Shape)
-    schedule: Schedule = field(default_factory=Schedule)
+    schedule: Hyperparameters = field(default_factory=Hyperparameters)
     distillation: Distillation | None = None
 
 

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.progress import track
-from monitor.learn.batches import batches_by_length, warm_up_then_decay
+from monitor.learn.training import warm_up_then_decay
 from monitor.text.normalise import strip_marks
 
 BATCH_SIZE = 48
@@ -20,8 +20,17 @@ FROZEN_LAYERS = 2
 MAX_SUBWORDS = 40
 NEUTRAL_KEPT = 0.5
 SUBWORDS_PER_QUESTION = 768
-# The input layer knows a word's translations, the middle its meaning, the last its feeling.
+# Word vectors come from three depths, which hold a word's translations, meaning and emotion.
 VECTOR_LAYERS = (0, -5, -1)
+
+
+def batches_by_length(
+    lengths: NDArray[np.int64], size: int, rng: np.random.Generator | None = None
+) -> list[NDArray[np.int64]]:
+    """Row numbers in batches of like length, so little is padding. `rng` shuffles them."""
+    order = np.argsort(lengths if rng is None else lengths + rng.random(len(lengths)))
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
+    return batches if rng is None else [batches[index] for index in rng.permutation(len(batches))]
 
 
 class Teacher:

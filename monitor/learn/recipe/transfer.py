@@ -10,7 +10,7 @@ from scipy.stats import entropy
 from monitor.text.normalise import is_arabic, normalise
 
 SHORTEST, LONGEST = 5, 13
-# A little chance keeps in some texts about which the chooser is confidently wrong.
+# Noise in the ranking lets in some texts about which the quick CNN is confidently wrong.
 CHOICE_NOISE = 0.25
 
 _CLAUSE_END = re.compile(r"[،؛.!]\s+")

@@ -37,7 +37,7 @@ def fasttext_vectors(texts: Sequence[str], words: Sequence[str], seed: int) -> N
         sample=1e-4,
         alpha=0.05,
         seed=seed,
-        workers=1,  # More would make the result depend on timing.
+        workers=1,  # More workers would make the result depend on timing.
     )
     return np.array(model.wv[words], np.float32)
 

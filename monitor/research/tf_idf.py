@@ -20,7 +20,7 @@ def _all_pieces(tokens: list[str]) -> list[str]:
     return [piece for token in tokens for piece in pieces(token)]
 
 
-class Terms:
+class TfIdf:
     """The words and pieces of some training posts, and those posts' `vectors`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -37,7 +37,7 @@ class Terms:
         return _join(self._words.transform(tokens), self._pieces.transform(tokens))
 
     def save(self, path: Path, weights: NDArray[np.float64], bias: NDArray[np.float64]) -> None:
-        """`weights` has a column a score, and a row a term and then a row an extra feature."""
+        """`weights` has a column for each score. Its rows are the terms, then other features."""
         terms = self.vectors.shape[1]
         np.savez_compressed(
             path,
