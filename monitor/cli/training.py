@@ -53,10 +53,7 @@ def train(
 
     settings = load_config(config)
     in_use = settings.model or SHIPPED_MODEL
-    if out.exists():
-        raise InputError(f"{out} exists, and a model is never overwritten; choose another --out")
-    if not out.parent.is_dir():
-        raise InputError(f"there is no folder {out.parent} to write the model in")
+    _check_new_model_path(out)
     if sentences and not recipe:
         raise InputError("--sentences is for training from nothing; add --recipe")
     old = Classifier(in_use)
@@ -118,6 +115,31 @@ def evaluate(
         print_results(tables)
         typer.echo("\nConfusion matrix\n")
         print_heat_map(result.confusion)
+
+
+@commands.command(rich_help_panel="Research")
+def rebuild_gravity(
+    file: Annotated[Path, typer.Argument(help="A table of titles and their gravity, 0 to 3.")],
+    out: Annotated[Path, typer.Option(help="The new model file.")],
+    ordinary: Annotated[
+        Path,
+        typer.Option(help="A table of titles and emotions. Those not negative count as grade 0."),
+    ],
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+) -> None:
+    """Train the gravity model again, and measure it."""
+    from monitor.cli.results import print_results
+    from monitor.learn.gravity import rebuild
+
+    _check_new_model_path(out)
+    print_results(rebuild(file, ordinary, out, seed))
+
+
+def _check_new_model_path(out: Path) -> None:
+    if out.exists():
+        raise InputError(f"{out} exists, and a model is never overwritten; choose another --out")
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent} to write the model in")
 
 
 def _read_arabic(file: Path) -> list["Example"]:
