@@ -23,7 +23,7 @@ from monitor.reports.build import build_report
 from monitor.reports.render import render_report
 from monitor.store.database import open_database
 from monitor.store.rows import chunks, insert_many
-from monitor.store.scope import searchable
+from monitor.store.search import searchable
 from monitor.store.tables import headline_words, headlines
 from monitor.store.tallies import cache_tallies, stored_span
 from monitor.web.server import serving
@@ -147,7 +147,7 @@ def main():
             fill(database)
         with database.read() as connection:
             oldest, newest = stored_span(connection)
-        cache_tallies(database, config, newest)
+        cache_tallies(database, config.counted_scopes, config.timezone, newest)
         first, last = (local_day(moment, config.timezone) for moment in (oldest, newest))
 
         def report(days):

@@ -16,9 +16,9 @@ from monitor.core.clock import DAY, INSTANT, round_down
 from monitor.core.emotions import Emotion
 from monitor.core.errors import InputError
 from monitor.core.notice import Episode, Kind
-from monitor.core.share import Labelled
-from monitor.store.scope import EVERYTHING, Scope
-from monitor.store.tallies import TIMED, count_timed_days, labelled, stored_span
+from monitor.core.selection import EVERYTHING, Scope, Selection
+from monitor.core.share import Counted
+from monitor.store.tallies import count_timed_days, counted, stored_span
 
 WEEK = timedelta(days=7)
 FINEST_STEP = timedelta(minutes=1)
@@ -35,16 +35,16 @@ CRITICAL_RARITY = 4
 
 
 class RecordedHistory:
-    def __init__(self, headlines: Sequence[Labelled], unscoped: Self | None = None) -> None:
+    def __init__(self, headlines: Sequence[Counted], unscoped: Self | None = None) -> None:
         """`headlines` are those in the rule's scope, oldest first."""
         self._headlines = headlines
         self._unscoped = unscoped or self
         self._times = [headline.published for headline in headlines]
 
-    def window(self, start: datetime, end: datetime) -> Sequence[Labelled]:
+    def window(self, start: datetime, end: datetime) -> Sequence[Counted]:
         return self._headlines[bisect_left(self._times, start) : bisect_left(self._times, end)]
 
-    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Labelled]:
+    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Counted]:
         window = self.window(start, end)
         return [headline for headline in window if headline.outlet == outlet] if outlet else window
 
@@ -108,11 +108,11 @@ class Backtest:
         start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
         since = start - rule.baseline - 2 * rule.window - DAY
 
-        def recorded(scope: Scope) -> list[Labelled]:
-            return labelled(connection, scope, since, end, TIMED)
+        def recorded(scope: Scope) -> list[Counted]:
+            return counted(connection, Selection(scope, since, end, timed=True))
 
         unscoped = RecordedHistory(recorded(EVERYTHING)) if rule.kind == "volume" else None
-        history = RecordedHistory(recorded(Scope.of_rule(rule, config)), unscoped)
+        history = RecordedHistory(recorded(config.scope_of(rule)), unscoped)
         days = count_timed_days(connection, start, end, config.timezone)
         step = max(min(config.polling.interval, rule.window), FINEST_STEP)
         return cls(

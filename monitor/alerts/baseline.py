@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from monitor.core.emotions import Emotion
-from monitor.core.share import Labelled, Tally, tally, tally_by_outlet
+from monitor.core.share import Counted, Tally, tally, tally_by_outlet
 
 # An outlet with little history is taken to be like the rest, with the weight of this many stories.
 PRIOR_STORIES = 5
@@ -21,7 +21,7 @@ class Baseline:
     by_outlet: Mapping[str, Tally]
 
     @classmethod
-    def of(cls, headlines: Sequence[Labelled], episodes: Collection[Span]) -> "Baseline":
+    def of(cls, headlines: Sequence[Counted], episodes: Collection[Span]) -> "Baseline":
         """From past headlines, oldest first, leaving out those of alert episodes."""
         calm = list(headlines)
         for start, end in episodes:
@@ -40,7 +40,7 @@ class Baseline:
 
     def drop_out_effect(
         self,
-        window: Sequence[Labelled],
+        window: Sequence[Counted],
         emotions: Collection[Emotion],
         followed: Collection[str],
         failing: Collection[str],

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from monitor.alerts.measures import normal_share
 from monitor.alerts.watcher import Outcome, Watcher
 from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.headline import Headline
 from monitor.core.notice import Episode, Evidence, Part, Story
-from monitor.core.share import Labelled, tally, tally_by_outlet
-from monitor.store.headlines import by_ids
-from monitor.store.tables import Headline
+from monitor.core.share import Counted, tally, tally_by_outlet
+from monitor.store.listing import by_ids
 
 STORIES_SHOWN = 5
 
@@ -52,24 +52,24 @@ def gather(
 
 
 def _driving_stories(
-    connection: Connection, window: Sequence[Labelled], emotions: Collection[Emotion]
+    connection: Connection, window: Sequence[Counted], emotions: Collection[Emotion]
 ) -> list[Story]:
     """Those that most outlets carry, then those that the model is surest of."""
     counted = {each.id: each.emotion for each in window if each.emotion in emotions}
     stories = defaultdict(list)
     for headline in by_ids(connection, counted).values():
-        if headline["title"] is not None:
-            stories[headline["story"]].append(headline)
+        if not headline.pruned:
+            stories[headline.story].append(headline)
 
     def outlets(story: list[Headline]) -> list[str]:
-        return sorted({headline["outlet"] for headline in story})
+        return sorted({headline.outlet for headline in story})
 
     def sureness(headline: Headline) -> float:
-        return float(sum(headline[f"p_{emotion}"] or 0 for emotion in emotions))
+        return sum((headline.probabilities or {}).get(emotion, 0) for emotion in emotions)
 
     leads = [(max(story, key=sureness), outlets(story)) for story in stories.values()]
     leads.sort(key=lambda lead: (len(lead[1]), sureness(lead[0])), reverse=True)
     return [
-        Story(title=lead["title"], url=lead["url"], outlets=names, emotion=counted[lead["id"]])
+        Story(title=lead.title, url=lead.url, outlets=names, emotion=counted[lead.id])
         for lead, names in leads[:STORIES_SHOWN]
     ]

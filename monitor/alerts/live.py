@@ -21,8 +21,7 @@ from monitor.core.share import Tally, tally
 from monitor.notify.payloads import alert_payload
 from monitor.store import episodes as store
 from monitor.store import outbox
-from monitor.store.feeds import feed_health
-from monitor.store.scope import Scope
+from monitor.store.feeds import feed_states
 from monitor.wording import notices as wording
 
 
@@ -49,7 +48,7 @@ def current_shares(connection: Connection, config: Config, now: datetime) -> lis
     shares = []
     for rule in config.alerts:
         if rule.kind in ("share", "shift"):
-            history = StoredHistory(connection, Scope.of_rule(rule, config), (), None, now)
+            history = StoredHistory(connection, config.scope_of(rule), (), None, now)
             watcher = Watcher(rule, emotions_of(rule, config), history)
             groups = watcher.by_subject(history.window(*window_of(rule, now))) or {"": []}
             shares += [
@@ -74,7 +73,7 @@ class _Evaluation:
         self.episodes = [self._untold_if_unheard(episode) for episode in stored]
         self.open = {(each.rule, each.subject): each for each in self.episodes if not each.ended}
         self.silences = store.active_silences(connection, now)
-        self.health = feed_health(connection, config.feeds)
+        self.health = feed_states(connection, config.feeds)
 
     def run(self, model: str) -> Iterator[Notice]:
         self._withdraw_the_unconfigured()
@@ -83,7 +82,7 @@ class _Evaluation:
         yield from self._feed_alerts()
 
     def _news_alerts(self, rule: Rule, model: str) -> Iterator[Notice]:
-        scope = Scope.of_rule(rule, self.config)
+        scope = self.config.scope_of(rule)
         emotions = emotions_of(rule, self.config)
         any_model_will_do = rule.kind == "volume" and rule.emotions is None
         history = StoredHistory(
@@ -112,7 +111,7 @@ class _Evaluation:
         limits = self.config.health
         told_failing = {int(subject) for rule, subject in self.open if rule == FEED_FAILING}
         for check in check_feeds(self.health, limits, told_failing, self.now):
-            identity, outlet = (check.kind, str(check.feed.id)), check.feed.outlet
+            identity, outlet = (check.kind, str(check.state.id)), check.state.feed.outlet
             before, silenced = self.open.get(identity), self._silenced(check.kind, outlet)
             step = advance(before, identity, check.level, Timing(), self.now, silenced=silenced)
             yield from self._record(before, step, check.kind, outlet, check.trouble)
@@ -152,7 +151,7 @@ class _Evaluation:
             evidence=seen if isinstance(seen, Evidence) else None,
             feed=seen if isinstance(seen, FeedTrouble) else None,
         )
-        store.add_event(self.connection, episode_id, notice, step.silenced)
+        store.add_notice(self.connection, episode_id, notice, step.silenced)
         for webhook in hearers:
             payload = alert_payload(notice, webhook, self.config)
             subject = f"{notice.rule} {notice.change}"
@@ -195,11 +194,11 @@ class _Evaluation:
     def _is_watched(self, name: str, subject: str) -> bool:
         feeds = self.config.feeds
         if name in (FEED_FAILING, FEED_SILENT):
-            return any(str(feed.id) == subject for feed in feeds)
+            return any(str(state.id) == subject for state in self.health)
         rule = next((rule for rule in self.config.alerts if rule.name == name), None)
         if rule is None:
             return False
         if rule.per_outlet:
-            in_scope = Scope.of_rule(rule, self.config).has_outlet(subject)
+            in_scope = self.config.scope_of(rule).has_outlet(subject)
             return in_scope and (not feeds or any(feed.outlet == subject for feed in feeds))
         return bool(subject) == (rule.kind == "spread")

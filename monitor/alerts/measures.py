@@ -9,7 +9,7 @@ from monitor.alerts.baseline import Baseline
 from monitor.alerts.episode import ABOVE, Level
 from monitor.config import Rule
 from monitor.core.emotions import Emotion
-from monitor.core.share import Labelled, tally, tally_by_outlet, z_score
+from monitor.core.share import Counted, tally, tally_by_outlet, z_score
 
 BASELINE_WINDOWS = 5
 """A normal level needs this many times `min_headlines`."""
@@ -21,7 +21,7 @@ FEWEST_DAYS = 3
 @dataclass(frozen=True)
 class Reading:
     level: Level
-    headlines: Sequence[Labelled]
+    headlines: Sequence[Counted]
     value: float | None = None
     normal: float | None = None
 
@@ -39,7 +39,7 @@ def normal_share(baseline: Baseline, rule: Rule, emotions: Collection[Emotion]) 
 
 
 def share(
-    headlines: Sequence[Labelled],
+    headlines: Sequence[Counted],
     rule: Rule,
     emotions: Collection[Emotion],
     drop_out_effect: Callable[[], float],
@@ -60,7 +60,7 @@ def share(
 
 
 def shift(
-    headlines: Sequence[Labelled], rule: Rule, emotions: Collection[Emotion], baseline: Baseline
+    headlines: Sequence[Counted], rule: Rule, emotions: Collection[Emotion], baseline: Baseline
 ) -> Reading:
     """Standard errors above normal, among the outlets whose normal is known."""
     known = {name for name, past in baseline.by_outlet.items() if past.total >= rule.min_headlines}
@@ -75,16 +75,16 @@ def shift(
     return Reading(level, headlines, value, normal)
 
 
-def count(headlines: Sequence[Labelled], rule: Rule, emotions: Collection[Emotion]) -> Reading:
+def count(headlines: Sequence[Counted], rule: Rule, emotions: Collection[Emotion]) -> Reading:
     value = tally(headlines).count(emotions)
     return Reading(level_of(value, rule), headlines, value)
 
 
 def volume(
-    headlines: Sequence[Labelled],
+    headlines: Sequence[Counted],
     rule: Rule,
     emotions: Collection[Emotion],
-    earlier_days: Sequence[tuple[Collection[str], Sequence[Labelled]]],
+    earlier_days: Sequence[tuple[Collection[str], Sequence[Counted]]],
 ) -> Reading:
     """Stories as a multiple of the median for the same hours on earlier days.
 
@@ -96,7 +96,7 @@ def volume(
         return Reading("no data", headlines)
     presence = Counter(outlet for publishing, _ in earlier_days for outlet in publishing)
 
-    def regular(window: Sequence[Labelled]) -> list[Labelled]:
+    def regular(window: Sequence[Counted]) -> list[Counted]:
         return [headline for headline in window if presence[headline.outlet] > len(days) / 2]
 
     normal = max(median(tally(regular(day)).count(emotions) for day in days), 1)
@@ -107,7 +107,7 @@ def volume(
     return Reading(level, regular(headlines), stories / normal, normal)
 
 
-def spread(headlines: Sequence[Labelled], rule: Rule, emotions: Collection[Emotion]) -> Reading:
+def spread(headlines: Sequence[Counted], rule: Rule, emotions: Collection[Emotion]) -> Reading:
     """The outlets that carry one story."""
     value = len({headline.outlet for headline in headlines if headline.emotion in emotions})
     return Reading(level_of(value, rule), headlines, value)

@@ -7,10 +7,10 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from monitor.alerts.watcher import LONGEST_WAIT_FOR_AN_OUTLET
-from monitor.core.share import Labelled
-from monitor.store.feeds import FeedHealth, failing_outlets
-from monitor.store.scope import EVERYTHING, Scope
-from monitor.store.tallies import TIMED, comparable_with, labelled
+from monitor.core.feed import FeedState, failing_outlets
+from monitor.core.selection import EVERYTHING, Scope, Selection
+from monitor.core.share import Counted
+from monitor.store.tallies import counted
 
 
 class StoredHistory:
@@ -18,7 +18,7 @@ class StoredHistory:
         self,
         connection: Connection,
         scope: Scope,
-        health: Sequence[FeedHealth],
+        health: Sequence[FeedState],
         model: str | None,
         now: datetime,
     ) -> None:
@@ -26,16 +26,20 @@ class StoredHistory:
         self._connection, self._scope, self._model, self._now = connection, scope, model, now
         self._health = [state for state in health if scope.has_outlet(state.feed.outlet)]
 
-    def window(self, start: datetime, end: datetime) -> Sequence[Labelled]:
-        return labelled(self._connection, self._scope, start, end, live=True)
+    def window(self, start: datetime, end: datetime) -> Sequence[Counted]:
+        return counted(self._connection, Selection(self._scope, start, end), live=True)
 
-    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Labelled]:
+    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Counted]:
         scope = replace(self._scope, outlets=(outlet,)) if outlet else self._scope
-        same_model = [comparable_with(self._model)] if self._model else []
-        return labelled(self._connection, scope, start, end, TIMED, *same_model)
+        return counted(
+            self._connection, Selection(scope, start, end, timed=True, model=self._model)
+        )
 
     def publishing(self, start: datetime, end: datetime) -> set[str]:
-        return {each.outlet for each in labelled(self._connection, EVERYTHING, start, end, TIMED)}
+        return {
+            each.outlet
+            for each in counted(self._connection, Selection(EVERYTHING, start, end, timed=True))
+        }
 
     def blind(self, since: datetime, outlet: str | None) -> bool:
         health = [state for state in self._health if outlet in (None, state.feed.outlet)]

@@ -14,7 +14,7 @@ from monitor.config import Config, Rule
 from monitor.core.clock import DAY, INSTANT, round_down
 from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.notice import Episode
-from monitor.core.share import Labelled
+from monitor.core.share import Counted
 
 BASELINE_STEP = timedelta(hours=1)
 LAPSES_AFTER = DAY
@@ -25,10 +25,10 @@ LONGEST_WAIT_FOR_AN_OUTLET = DAY
 class History(Protocol):
     """The headlines in a rule's scope, oldest first."""
 
-    def window(self, start: datetime, end: datetime) -> Sequence[Labelled]:
+    def window(self, start: datetime, end: datetime) -> Sequence[Counted]:
         """Those that may trigger the rule."""
 
-    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Labelled]:
+    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Counted]:
         """Those that may show what is normal."""
 
     def publishing(self, start: datetime, end: datetime) -> Collection[str]:
@@ -103,7 +103,7 @@ class Watcher:
             )
             yield Outcome(subject, reading, before, step)
 
-    def by_subject(self, headlines: Sequence[Labelled]) -> dict[str, Sequence[Labelled]]:
+    def by_subject(self, headlines: Sequence[Counted]) -> dict[str, Sequence[Counted]]:
         if self.rule.kind != "spread" and not self.rule.per_outlet:
             return {"": headlines}
         groups = defaultdict(list)
@@ -150,7 +150,7 @@ class Watcher:
     def _read(
         self,
         subject: str,
-        headlines: Sequence[Labelled],
+        headlines: Sequence[Counted],
         current: Episode | None,
         episodes: Sequence[Episode],
         now: datetime,
@@ -194,7 +194,7 @@ class Watcher:
 
     def _same_hours_on_earlier_days(
         self, subject: str, episodes: Sequence[Episode], now: datetime
-    ) -> list[tuple[Collection[str], Sequence[Labelled]]]:
+    ) -> list[tuple[Collection[str], Sequence[Counted]]]:
         began, spans = self._calm(subject, episodes, now)
         first = (now - began + self.rule.window) // DAY + 1
         days = range(first, first + self.rule.baseline // DAY)

@@ -1,9 +1,11 @@
 """The export format: written by `export`, and read back whole by `import`."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
+from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self, TextIO
+from typing import Annotated, Any, Self, TextIO
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -15,56 +17,70 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from sqlalchemy import Connection
 
 from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.core.share import story_name
+from monitor.core.headline import Headline, Precision, Title, event_name, story_name
+from monitor.core.selection import Selection
 from monitor.files.spreadsheet import write_csv
-from monitor.ingest.labelling import PROBABILITY_COLUMNS
 from monitor.sources.dates import YEARS
-from monitor.store.export import Label
-from monitor.store.scope import topics_of
-from monitor.store.tables import Headline
+from monitor.store.headlines import PROBABILITY_COLUMNS
+from monitor.store.labels import labels_of
+from monitor.store.listing import oldest_first
 from monitor.text.clean import MAX_TITLE_CHARACTERS
 
 FIELDS = (
     *("outlet", "title", "url", "published", "emotion", "precision", "first_seen", "story"),
     *("summary", "sections", "tags", "raw_title", "titles", "labels", "model", "model_emotion"),
 )
+EVENT_FIELDS = ("event", "gravity")
 _LISTS = ("sections", "tags", "titles", "labels")
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=datetime.isoformat).encode
 
-Exported = Iterable[tuple[Headline, list[Label]]]
+Record = dict[str, Any]
 
 
-def write_json_lines(out: TextIO, headlines: Exported, zone: ZoneInfo) -> None:
-    for headline, labels in headlines:
-        record = _record(headline, labels, zone)
-        shares = zip(EMOTIONS, (headline[name] for name in PROBABILITY_COLUMNS), strict=True)
-        record["probabilities"] = dict(shares) if headline["model"] else None
-        # Valid in JSON as they are, but many programs would break the line at them.
+def as_record(headline: Headline) -> Record:
+    """A headline's fields under their public names, which the API uses too."""
+    names = (*FIELDS, "probabilities", *EVENT_FIELDS)
+    return {name: getattr(headline, name, None) for name in names} | {
+        "story": story_name(headline.story),
+        "event": None if headline.event is None else event_name(headline.event),
+    }
+
+
+def exported(
+    connection: Connection, selection: Selection, zone: ZoneInfo
+) -> Generator[Record, None, None]:
+    """Each selected headline that still has its title, oldest first, with people's labels."""
+    with closing(oldest_first(connection, selection)) as batches:
+        for batch in batches:
+            labels = labels_of(connection, [headline.id for headline in batch])
+            for headline in batch:
+                yield as_record(headline) | {
+                    "published": headline.published.astimezone(zone).isoformat(),
+                    "first_seen": headline.first_seen.astimezone(zone).isoformat(),
+                    "labels": list(map(asdict, labels.get(headline.id, ()))),
+                }
+
+
+def write_json_lines(out: TextIO, records: Iterable[Record]) -> None:
+    for record in records:
+        # JSON allows these three inside a string, but many programs would break the line at them.
         line = _to_json(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
         out.write(line.replace("\x85", "\\u0085") + "\n")
 
 
-def write_table(out: TextIO, headlines: Exported, zone: ZoneInfo) -> None:
-    def cells(headline: Headline, labels: list[Label]) -> list[object]:
-        record = _record(headline, labels, zone)
+def write_table(out: TextIO, records: Iterable[Record]) -> None:
+    header = (*FIELDS, *PROBABILITY_COLUMNS, *EVENT_FIELDS)
+
+    def cells(record: Record) -> list[object]:
         record |= {name: _to_json(record[name]) if record[name] else "" for name in _LISTS}
-        return [*record.values(), *(headline[name] for name in PROBABILITY_COLUMNS)]
+        record |= {f"p_{name}": share for name, share in (record["probabilities"] or {}).items()}
+        return list(map(record.get, header))
 
-    write_csv(out, (*FIELDS, *PROBABILITY_COLUMNS), (cells(*each) for each in headlines))
-
-
-def _record(headline: Headline, labels: list[Label], zone: ZoneInfo) -> dict[str, Any]:
-    return {name: headline.get(name) for name in FIELDS} | {
-        "published": headline["published"].astimezone(zone).isoformat(),
-        "first_seen": headline["first_seen"].astimezone(zone).isoformat(),
-        # As text: JavaScript and spreadsheets round 64-bit numbers.
-        "story": story_name(headline["story"]),
-        "titles": headline["titles"] or [],
-        "labels": labels,
-    }
+    write_csv(out, header, map(cells, records))
 
 
 def _plausible(moment: datetime) -> datetime:
@@ -97,7 +113,7 @@ class Restored(BaseModel):
     """What an exported row holds beyond the columns of any archive."""
 
     published: _Time
-    precision: Literal["time", "date", "seen", "unknown"]
+    precision: Precision
     first_seen: _Time
     raw_title: _Text
     sections: Json[list[_Text]] = []
@@ -106,6 +122,8 @@ class Restored(BaseModel):
     model: _Text | None = None
     model_emotion: Emotion | None = None
     probabilities: Json[dict[Emotion, _Probability]] = {}
+    event: Annotated[str, Field(pattern="^e[0-7][0-9a-f]{15}$")] | None = None
+    gravity: Annotated[float, Field(ge=0, le=3)] | None = None
 
     @classmethod
     def read(cls, cells: Mapping[str, str]) -> Self:
@@ -114,6 +132,8 @@ class Restored(BaseModel):
         if PROBABILITY_COLUMNS[0] in values:
             shares = (cells[name].replace(",", ".") for name in PROBABILITY_COLUMNS)
             values["probabilities"] = _to_json(dict(zip(EMOTIONS, shares, strict=True)))
+        if "gravity" in values:
+            values["gravity"] = values["gravity"].replace(",", ".")
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -127,20 +147,18 @@ class Restored(BaseModel):
             raise ValueError("it needs model_emotion and all seven probabilities")
         return self
 
-    def columns(self, tags: Iterable[str]) -> Headline:
-        """The stored columns that it sets."""
-        titles = [dict(title) | {"seen": title.seen.isoformat()} for title in self.titles]
-        columns: Headline = {
-            "published": self.published,
-            "precision": self.precision,
-            "first_seen": self.first_seen,
-            "raw_title": self.raw_title,
-            "sections": self.sections,
-            "topics": topics_of([*self.sections, *tags]),
-            "titles": titles or None,
-        }
+    def apply_to(self, headline: Headline) -> None:
+        headline.published, headline.precision = self.published, self.precision
+        headline.first_seen, headline.raw_title = self.first_seen, self.raw_title
+        headline.sections = self.sections
+        headline.titles = [
+            Title(
+                title=old.title, raw_title=old.raw_title, seen=old.seen.isoformat(), feed=old.feed
+            )
+            for old in self.titles
+        ]
         if self.model:
-            columns |= {f"p_{emotion}": share for emotion, share in self.probabilities.items()}
-            columns |= dict.fromkeys(("emotion", "model_emotion"), self.model_emotion)
-            columns["model"] = self.model
-        return columns
+            headline.model, headline.probabilities = self.model, self.probabilities
+            headline.emotion = headline.model_emotion = self.model_emotion
+        if self.event:
+            headline.event, headline.gravity = int(self.event[1:], 16), self.gravity

@@ -1,71 +1,133 @@
-"""The filters of `export`, from what a person types."""
+"""Filters as people type them, for commands, pages and the API alike.
 
-from collections.abc import Sequence
+A misspelt filter is an error, because an empty result would look like an answer.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.config.base import suggestion
+from monitor.config.base import require_known
 from monitor.core.clock import DAY, day_start, local_day, parse_duration
 from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.core.errors import InputError
+from monitor.core.period import YEARS, parse_day
+from monitor.core.selection import EVERYTHING, Selection
 from monitor.sources.dates import read_date
-from monitor.store.listing import Selection, outlets_named
-from monitor.store.scope import Scope
+from monitor.store.outlets import stored_outlets
 from monitor.text.normalise import normalise
+from monitor.text.outlets import outlet_key
+
+MAX_SEARCH_TERMS = 8
+_SEARCH_TERM = re.compile(r'["«“]([^"»”]+)["»”]|([^\s"«»“”]+)')
 
 
-def selection_of(
+@dataclass(frozen=True)
+class Period:
+    """`first` and `last` are local days, both included, or times, the last not included."""
+
+    first: date | None
+    last: date | None
+    zone: ZoneInfo
+
+    @classmethod
+    def read(cls, since: str | None, until: str | None, zone: ZoneInfo, now: datetime) -> Self:
+        """Each end is a date, a time, or an age such as 7d."""
+        first, last = (_day_or_time(text, zone, now) if text else None for text in (since, until))
+        period = cls(first, last, zone)
+        if period.start and period.end and period.start >= period.end:
+            raise InputError("the range ends before it begins")
+        return period
+
+    @property
+    def timed(self) -> bool:
+        return isinstance(self.first, datetime) or isinstance(self.last, datetime)
+
+    @property
+    def start(self) -> datetime | None:
+        return self._moment(self.first, timedelta())
+
+    @property
+    def end(self) -> datetime | None:
+        return self._moment(self.last, DAY)
+
+    def _moment(self, given: date | None, after: timedelta) -> datetime | None:
+        if given is None or isinstance(given, datetime):
+            return given
+        return day_start(given + after, self.zone)
+
+
+def read_selection(
     connection: Connection,
     config: Config,
-    now: datetime,
-    since: str | None,
-    until: str | None,
-    outlets: Sequence[str],
-    emotions: Sequence[str],
-    terms: Sequence[str],
+    period: Period,
+    *,
+    outlets: Sequence[str] = (),
+    watchlist: str | None = None,
+    emotions: Sequence[str] = (),
+    terms: Sequence[str] = (),
+    search: str = "",
 ) -> Selection:
-    """A misspelt filter is an error, since an empty result would look like an answer."""
-    start, end = time_range(since, until, config.timezone, now)
-    names = [same for name in outlets for same in outlets_named(connection, config, name)]
+    scope = replace(EVERYTHING, terms=tuple(terms))
+    if watchlist:
+        scopes = {each.name: each.scope for each in config.watchlists}
+        require_known("watchlist", watchlist, list(scopes))
+        scope = scopes[watchlist]
     return Selection(
-        Scope(tuple(names), terms=tuple(terms)),
-        emotions=tuple(emotion for name in emotions for emotion in _emotions(name, config)),
-        start=start,
-        end=end,
+        replace(scope, outlets=tuple(read_outlet(connection, config, name) for name in outlets)),
+        period.start,
+        period.end,
+        _search_terms(search),
+        read_emotions(emotions, config.negative),
     )
 
 
-def time_range(
-    since: str | None, until: str | None, zone: ZoneInfo, now: datetime
-) -> tuple[datetime | None, datetime | None]:
-    """From `--since` and `--until`: each a date, a time, or an age such as 7d."""
-    start = _bound(since, zone, now, is_end=False) if since else None
-    end = _bound(until, zone, now, is_end=True) if until else None
-    if start and end and start >= end:
-        raise InputError("--since must come before --until")
-    return start, end
+def read_outlet(connection: Connection, config: Config, name: str) -> str:
+    """The name under which an outlet is stored, given any spelling of it."""
+    names = [*(feed.outlet for feed in config.feeds), *stored_outlets(connection)]
+    known = {outlet_key(each): each for each in names}
+    spelling = known.get(outlet_key(name), name)
+    require_known("outlet", spelling, sorted(known.values()))
+    return spelling
 
 
-def _bound(text: str, zone: ZoneInfo, now: datetime, *, is_end: bool) -> datetime:
+def read_emotions(texts: Iterable[str], negative: Sequence[Emotion] = ()) -> tuple[Emotion, ...]:
+    """English or Arabic names, between commas. "negative" stands for those in `negative`."""
+    meanings: dict[str, Sequence[Emotion]] = {emotion: [emotion] for emotion in EMOTIONS}
+    if negative:
+        meanings["negative"] = negative
+    english = {normalise(name): emotion for emotion, name in ARABIC_NAMES.items()}
+    chosen: set[Emotion] = set()
+    for word in re.findall(r"[^\s,،]+", ",".join(texts)):
+        name = english.get(normalise(word), word.lower())[:40]
+        require_known("emotion", name, list(meanings))
+        chosen.update(meanings[name])
+    return tuple(emotion for emotion in EMOTIONS if emotion in chosen)
+
+
+def _search_terms(search: str) -> tuple[str, ...]:
+    terms = [phrase or word for phrase, word in _SEARCH_TERM.findall(search)]
+    if len(terms) > MAX_SEARCH_TERMS:
+        terms = [" ".join(terms)]  # So many words are a pasted headline.
+    return tuple(filter(normalise, terms)) or tuple(terms)
+
+
+def _day_or_time(text: str, zone: ZoneInfo, now: datetime) -> date:
+    with suppress(InputError):
+        return parse_day(text)
     with suppress(ValueError):
         return now - parse_duration(text)
-    try:
+    with suppress(ValueError):
+        if ":" in text and (written := datetime.fromisoformat(text)).year in YEARS:
+            return written.replace(tzinfo=written.tzinfo or zone).astimezone(UTC)
+    with suppress(ValueError):
         moment = read_date(text, zone)
-    except ValueError:
-        raise InputError(f"write {text!r} as 2026-10-13, 2026-10-13T09:00 or 7d") from None
-    if is_end and moment.date_only:
-        return day_start(local_day(moment.at, zone) + DAY, zone)
-    return moment.at
-
-
-def _emotions(name: str, config: Config) -> Sequence[Emotion]:
-    spelling = normalise(name)
-    if spelling == "negative":
-        return config.negative
-    if same := [each for each in EMOTIONS if spelling in (each, normalise(ARABIC_NAMES[each]))]:
-        return same
-    raise InputError(f"there is no emotion {name!r}; {suggestion(name, [*EMOTIONS, 'negative'])}")
+        return local_day(moment.at, zone) if moment.date_only else moment.at
+    raise InputError(f"write {text[:40]!r} as YYYY-MM-DD, 2026-10-13T09:00+03:00 or 7d")

@@ -12,14 +12,15 @@ from monitor.core.errors import FeedError, InputError
 from monitor.core.progress import track
 from monitor.emotion.classifier import Classifier
 from monitor.ingest.identity import Trust
+from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.sources.fields import MAX_FEED_BYTES
 from monitor.store.database import Database
-from monitor.store.export import restore_labels
-from monitor.store.listing import stored_outlets
+from monitor.store.labels import restore_labels
+from monitor.store.outlets import KnownOutlets
 from monitor.store.rows import chunks
 
-# One transaction, and so the longest that a running daemon waits for an import.
+# A batch is one transaction, so its size bounds how long a running daemon waits for an import.
 ROWS_PER_BATCH = 2_000
 
 # In UTF-8 or UTF-16, with or without a byte-order mark.
@@ -48,7 +49,9 @@ class Importer:
         self._database, self._classifier, self._zone = database, classifier, config.timezone
         self._on_refusal = on_refusal
         with database.read() as connection:
-            outlets = [*(feed.outlet for feed in config.feeds), *stored_outlets(connection)]
+            outlets = KnownOutlets(connection)
+        for feed in config.feeds:
+            outlets.named(feed.outlet)
         self._reader = ArchiveReader(options, config.timezone, outlets, now)
         self.counts = Counts()
         self.new_outlets = self._reader.new_outlets
@@ -94,11 +97,15 @@ class Importer:
 
     def _store(self, batch: list[Accepted], trust: Trust) -> None:
         entries = [accepted.entry for accepted in batch]
+        trust.vet(entries)
+        # An export brings its labels with it.
+        unlabelled = [entry.headline for entry in entries if not entry.headline.model]
+        label_with_model(unlabelled, self._classifier)
         with self._database.write() as connection:
-            stored = ingest(connection, entries, trust, self._classifier, self._zone)
+            stored = ingest(connection, entries, self._zone)
             for accepted, headline in zip(batch, stored.headlines, strict=True):
-                if accepted.labels and headline["title"] and headline["emotion"]:
-                    restore_labels(connection, headline["id"], accepted.labels)
+                if accepted.labels and headline.title and headline.emotion:
+                    restore_labels(connection, headline.id, accepted.labels)
         self.counts.new += len(stored.new)
         self.counts.repeated += len(batch) - len(stored.new)
 

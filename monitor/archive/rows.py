@@ -12,16 +12,18 @@ from zoneinfo import ZoneInfo
 from monitor.archive.exchange import Restored
 from monitor.core.clock import day_start, local_day
 from monitor.core.errors import InputError
+from monitor.core.headline import Label
 from monitor.core.item import Item
+from monitor.core.outlet import Outlet
 from monitor.core.schedule import CLOCK_SKEW
 from monitor.files.tables import BadRowHandler, Row, read_table
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry
-from monitor.ingest.labelling import PROBABILITY_COLUMNS
 from monitor.net.links import web_link
 from monitor.sources.dates import DayOrder, Moment, is_ambiguous, order_shown_by, read_date
 from monitor.sources.fields import summary_of, tags_of
-from monitor.store.export import Label
+from monitor.store.headlines import PROBABILITY_COLUMNS
+from monitor.store.outlets import KnownOutlets
 from monitor.text.clean import plain_text, title_fault
 from monitor.text.decode import is_garbled
 from monitor.text.normalise import normalise
@@ -78,12 +80,11 @@ class ArchiveReader:
     """Turns rows and items into entries. A refusal is a ValueError in plain words."""
 
     def __init__(
-        self, options: ImportOptions, zone: ZoneInfo, known_outlets: Iterable[str], now: datetime
+        self, options: ImportOptions, zone: ZoneInfo, outlets: KnownOutlets, now: datetime
     ) -> None:
-        self.options, self._zone, self._now = options, zone, now
-        self._outlets = {outlet: outlet for outlet in known_outlets}
+        self.options, self._zone, self._outlets, self._now = options, zone, outlets, now
+        self._as_written: dict[str, Outlet] = {}
         self.new_outlets: list[str] = []
-        self._by_spelling = {normalise(outlet): outlet for outlet in reversed(self._outlets)}
 
     def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[Row]:
         required = {"title": ""}
@@ -129,13 +130,13 @@ class ArchiveReader:
         entry = self.from_item(item, cells["outlet"], section=section)
         if restored is None:
             return Accepted(entry)
-        entry.row |= restored.columns(item.tags)
-        return Accepted(entry, [dict(label) for label in restored.labels])
+        restored.apply_to(entry.headline)
+        return Accepted(entry, [Label(**dict(label)) for label in restored.labels])
 
     def from_item(
         self, item: Item, outlet: str, section: str | None = None, names: Iterable[str] = ()
     ) -> Entry:
-        # Dated today, an old headline would count in today's share.
+        # An undated headline is stored as first seen now, so it would count in today's share.
         if not self.options.keep_undated:
             if item.published is None:
                 raise ValueError("the date is missing")
@@ -162,19 +163,18 @@ class ArchiveReader:
             return replace(moment, at=day_start(local_day(moment.at, zone), self._zone))
         return moment
 
-    def _outlet(self, written: str) -> str:
-        """The outlet's name as it is already known, whatever its case or spelling here."""
+    def _outlet(self, written: str) -> Outlet:
         written = written or self.options.outlet or ""
-        if written not in self._outlets:
+        if written not in self._as_written:
             name = plain_text(written[: 2 * MAX_OUTLET_CHARACTERS])
-            if not (spelling := normalise(name)):
+            if not normalise(name):
                 raise ValueError("the outlet is missing")
             if len(name) > MAX_OUTLET_CHARACTERS or is_garbled(name):
                 raise ValueError("the outlet's name is garbled or too long")
-            if spelling not in self._by_spelling:
+            if name not in self._outlets:
                 self.new_outlets.append(name)
-            self._outlets[written] = self._by_spelling.setdefault(spelling, name)
-        return self._outlets[written]
+            self._as_written[written] = self._outlets.named(name)
+        return self._as_written[written]
 
 
 def _listed(cell: str) -> tuple[str, ...]:

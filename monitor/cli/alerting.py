@@ -26,7 +26,7 @@ def backtest(
     config: ConfigPath = None,
 ) -> None:
     """Replay stored history and show when each rule would have fired. Nothing is sent."""
-    from monitor.archive.filters import time_range
+    from monitor.archive.filters import Period
     from monitor.cli.backtest_output import print_backtests
     from monitor.config import load_config
     from monitor.config.base import require_known
@@ -37,9 +37,9 @@ def backtest(
     if rule:
         require_known("rule", rule, [each.name for each in settings.alerts])
     rules = [each for each in settings.alerts if rule in (None, each.name)]
-    start, end = time_range(since, until, settings.timezone, utc_now())
+    period = Period.read(since, until, settings.timezone, utc_now())
     with open_database(settings.database, create=False) as database:
-        print_backtests(database, settings, rules, start, end, suggest)
+        print_backtests(database, settings, rules, period.start, period.end, suggest)
 
 
 @silence.command()
@@ -66,6 +66,7 @@ def add(
     from monitor.core.errors import InputError
     from monitor.store.database import open_database
     from monitor.store.episodes import add_silence
+    from monitor.text.outlets import outlet_key
     from monitor.wording.notices import local_time
 
     settings, now = load_config(config), utc_now()
@@ -74,7 +75,9 @@ def add(
     if rule is not None:
         require_known("rule", rule, list(rules))
     if outlet is not None:
-        require_known("outlet", outlet, sorted({feed.outlet for feed in settings.feeds}))
+        spellings = {outlet_key(feed.outlet): feed.outlet for feed in settings.feeds}
+        outlet = spellings.get(outlet_key(outlet), outlet)
+        require_known("outlet", outlet, sorted(spellings.values()))
         if rule and not rules[rule]:
             raise InputError(f"rule {rule!r} is not per_outlet, so --outlet would silence nothing")
     ends = now + duration_of("--for", length)

@@ -58,7 +58,7 @@ def import_archives(
         importer = Importer(database, Classifier(settings.model), settings, options, now, _refused)
         for file in files:
             importer.import_file(file)
-        cache_tallies(database, settings, now)
+        cache_tallies(database, settings.counted_scopes, settings.timezone, now)
     if importer.new_outlets:
         typer.echo(f"Outlets not seen before: {', '.join(importer.new_outlets)}", err=True)
     counts = importer.counts
@@ -102,14 +102,14 @@ def export(
     config: ConfigPath = None,
 ) -> None:
     """Write stored headlines, oldest first, in a form that imports back."""
-    from monitor.archive.exchange import write_json_lines, write_table
-    from monitor.archive.filters import selection_of
+    from monitor.archive.exchange import exported, write_json_lines, write_table
+    from monitor.archive.filters import Period, read_selection
     from monitor.config import load_config
     from monitor.core.clock import utc_now
     from monitor.core.errors import InputError
     from monitor.files.output import open_output
     from monitor.store.database import open_database
-    from monitor.store.export import count_pruned, exported
+    from monitor.store.listing import count_pruned
 
     settings = load_config(config)
     suffix = out.suffix.lower() if out else ""
@@ -117,11 +117,18 @@ def export(
         raise InputError(f"export writes CSV or JSON Lines, not {suffix}; name a .csv or a .jsonl")
     is_csv = output_format is Format.CSV if output_format else suffix == ".csv"
     write = write_table if is_csv else write_json_lines
+    period = Period.read(since, until, settings.timezone, utc_now())
     with open_database(settings.database) as database, database.read() as connection:
-        selection = selection_of(
-            connection, settings, utc_now(), since, until, outlet or [], emotion or [], term or []
+        selection = read_selection(
+            connection,
+            settings,
+            period,
+            outlets=outlet or (),
+            emotions=emotion or (),
+            terms=term or (),
         )
-        with open_output(out) as stream, closing(exported(connection, selection)) as headlines:
-            write(stream, headlines, settings.timezone)
+        records = exported(connection, selection, settings.timezone)
+        with open_output(out) as stream, closing(records):
+            write(stream, records)
         if pruned := count_pruned(connection, selection):
             typer.echo(f"Left out, having been pruned: {pruned:,} headlines.", err=True)

@@ -9,7 +9,7 @@ from monitor.config import Config, Rule
 from monitor.core.clock import format_duration
 from monitor.core.errors import InputError
 from monitor.store.database import Database
-from monitor.store.headlines import by_ids
+from monitor.store.listing import by_ids
 from monitor.wording import notices as wording
 
 
@@ -59,7 +59,7 @@ def _print_episodes(
                 each.episode.severity,
                 (wording.percent if rule.kind == "share" else wording.number)(each.peak),
                 each.messages,
-                stories[each.headline_id]["title"]
+                stories[each.headline_id].title
                 if each.headline_id
                 else each.episode.subject or "all outlets",
             )

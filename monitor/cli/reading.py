@@ -43,8 +43,8 @@ def report(
     from monitor.config import load_config
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
+    from monitor.core.period import checked_days, parse_day
     from monitor.reports.build import build_report, issued_report
-    from monitor.reports.period import checked_days, parse_day
     from monitor.reports.render import format_of, render_report
     from monitor.store.database import open_database
 
@@ -106,5 +106,5 @@ def serve(
         while True:
             # Only a cache: pages are right without it, and say so if the database is down.
             with suppress(StoreError):
-                cache_tallies(database, settings, utc_now())
+                cache_tallies(database, settings.counted_scopes, settings.timezone, utc_now())
             time.sleep(RECOUNT_SECONDS)

@@ -8,12 +8,13 @@ from monitor.alerts.live import current_shares
 from monitor.cli.terminal import print_table, say
 from monitor.config import Config
 from monitor.core.clock import format_duration
+from monitor.core.feed import FeedState, failing_outlets
 from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import episodes, outbox
 from monitor.store.database import Database
-from monitor.store.feeds import FeedHealth, failing_outlets, feed_health
+from monitor.store.feeds import feed_states
 from monitor.store.headlines import count_headlines
-from monitor.store.history import events_before
+from monitor.store.history import notices_before
 from monitor.wording import notices as wording
 
 EVENTS_SHOWN = 5
@@ -25,7 +26,7 @@ def print_status(database: Database, config: Config, now: datetime) -> None:
     with database.read() as connection:
         say(f"Database: {database}, {count_headlines(connection):,} headlines")
         say()
-        feeds = feed_health(connection, config.feeds)
+        feeds = feed_states(connection, config.feeds)
         print_table(
             "Feeds",
             ("Outlet", "Feed", "State"),
@@ -104,13 +105,13 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
                 wording.heading(event.notice, "en") + (" (silenced)" if event.silenced else ""),
                 wording.sentence(event.notice, "en", zone),
             )
-            for event in events_before(connection, None, EVENTS_SHOWN)
+            for event in notices_before(connection, None, EVENTS_SHOWN)
         ],
     )
     print_silences(connection, config, now)
 
 
-def _feed_state(state: FeedHealth, now: datetime) -> str:
+def _feed_state(state: FeedState, now: datetime) -> str:
     if state.failing_since:
         return f"failing for {format_duration(now - state.failing_since)}: {state.error}"
     if state.last_success is None:

@@ -29,7 +29,7 @@ def reclassify(config: ConfigPath = None) -> None:
             waiting = count_labelled_by_others(connection, classifier.version)
         batches = labelling.reclassify(database, classifier)
         moved = sum(track(batches, "Reclassifying", -(-waiting // labelling.RECLASSIFY_BATCH)))
-        cache_tallies(database, settings, utc_now())
+        cache_tallies(database, settings.counted_scopes, settings.timezone, utc_now())
     typer.echo(f"{moved:,} headlines moved to model {classifier.version}.")
 
 

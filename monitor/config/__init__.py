@@ -2,6 +2,6 @@
 
 from monitor.config.load import find_config, load_config
 from monitor.config.rules import Rule, Watchlist
-from monitor.config.sections import Config, Email, Feed, Webhook
+from monitor.config.sections import Config, Email, Webhook
 
-__all__ = ["Config", "Email", "Feed", "Rule", "Watchlist", "Webhook", "find_config", "load_config"]
+__all__ = ["Config", "Email", "Rule", "Watchlist", "Webhook", "find_config", "load_config"]

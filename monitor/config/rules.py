@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section
 from monitor.core.notice import Kind
+from monitor.core.selection import Scope
 from monitor.text.normalise import normalise
 
 FEED_FAILING: Final = "feed-failing"
@@ -55,6 +56,10 @@ class Watchlist(Section):
     name: Name
     include: Terms = Field(min_length=1)
     exclude: Terms = ()
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(terms=self.include, exclude_terms=self.exclude)
 
 
 class Rule(Section):

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import time, timedelta
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -28,11 +28,13 @@ from monitor.config.base import (
 from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import ConfigError
-from monitor.core.hashing import key_of
+from monitor.core.feed import Feed
 from monitor.core.resources import SQLITE_PREFIX
 from monitor.core.schedule import Schedule
+from monitor.core.selection import EVERYTHING, Scope
 from monitor.net.links import is_web_address
 from monitor.text.normalise import normalise
+from monitor.text.outlets import outlet_key
 from monitor.wording.i18n import Language
 
 EMAIL_DESTINATION = "email"
@@ -48,27 +50,12 @@ def _revealed_address(secret: Secret, what: str) -> str | None:
     return url
 
 
-class Feed(Section):
+class FeedSection(Section, Feed, frozen=True):
     outlet: Name
     url: WebAddress = Field(repr=False)
     section: Name | None = None
     timezone: Zone | None = None
     silent_after: Period | None = None
-
-    @property
-    def for_log(self) -> dict[str, str]:
-        return {"outlet": self.outlet, "feed": self.address}
-
-    @cached_property
-    def id(self) -> int:
-        return key_of(self.outlet, self.url)
-
-    @property
-    def address(self) -> str:
-        """The URL as it may be stored and shown: without a password or a query's values."""
-        parts = urlsplit(self.url)
-        host = parts.netloc.rpartition("@")[2]
-        return f"{parts.scheme}://{host}{parts.path}{'?…' if parts.query else ''}"
 
 
 class Polling(Section):
@@ -155,14 +142,32 @@ class Config(Section):
     reports: Reports = Field(default={}, validate_default=True)
     email: Email | None = None
     web: Web = Web()
-    feeds: tuple[Feed, ...] = ()
+    feeds: tuple[FeedSection, ...] = ()
     watchlists: tuple[Watchlist, ...] = ()
     alerts: tuple[Rule, ...] = (DEFAULT_RULE,)
     webhooks: tuple[Webhook, ...] = ()
 
+    def scope_of(self, rule: Rule) -> Scope:
+        watched = next((w.scope for w in self.watchlists if w.name == rule.watchlist), EVERYTHING)
+        return replace(
+            watched,
+            outlets=self._as_feeds_spell(rule.outlets),
+            exclude_outlets=self._as_feeds_spell(rule.exclude_outlets),
+            sections=rule.sections,
+            exclude_sections=rule.exclude_sections,
+        )
+
+    @property
+    def counted_scopes(self) -> list[Scope]:
+        """The scopes whose daily counts are worth keeping."""
+        return [EVERYTHING, *(watchlist.scope for watchlist in self.watchlists)]
+
+    def _as_feeds_spell(self, outlets: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self._outlet_spellings.get(outlet_key(name), name) for name in outlets)
+
     @cached_property
-    def feeds_by_id(self) -> dict[int, Feed]:
-        return {feed.id: feed for feed in self.feeds}
+    def _outlet_spellings(self) -> dict[str, str]:
+        return {outlet_key(feed.outlet): feed.outlet for feed in self.feeds}
 
     def routed_to(self, names: tuple[str, ...] | None) -> list[Webhook]:
         """The named webhooks, or all if none is named, leaving out those with no URL set."""
@@ -179,6 +184,12 @@ class Config(Section):
             return url
         raise ValueError("write sqlite:///FILE or postgresql://USER@HOST/DATABASE")
 
+    @field_validator("feeds")
+    @classmethod
+    def _spell_each_outlet_one_way(cls, feeds: tuple[FeedSection, ...]) -> tuple[FeedSection, ...]:
+        first = {outlet_key(feed.outlet): feed.outlet for feed in reversed(feeds)}
+        return tuple(f.model_copy(update={"outlet": first[outlet_key(f.outlet)]}) for f in feeds)
+
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         _once_each("rule", (rule.name for rule in self.alerts))
@@ -189,7 +200,6 @@ class Config(Section):
 
         webhooks = [hook.name for hook in self.webhooks]
         outlets = sorted({feed.outlet for feed in self.feeds})
-        _one_spelling_each(outlets)
         sections = {normalise(feed.section) for feed in self.feeds if feed.section}
         _all_known("health", "webhook", self.health.webhooks, webhooks)
         _all_known("reports", "webhook", self.reports.webhooks, webhooks)
@@ -197,7 +207,8 @@ class Config(Section):
             where = f"rule {rule.name!r}"
             _all_known(where, "webhook", rule.webhooks, webhooks)
             if outlets:
-                _all_known(where, "outlet", rule.outlets + rule.exclude_outlets, outlets)
+                named = self._as_feeds_spell(rule.outlets + rule.exclude_outlets)
+                _all_known(where, "outlet", named, outlets)
             _no_near_miss(where, rule.sections + rule.exclude_sections, sections)
             if rule.watchlist:
                 _all_known(where, "watchlist", [rule.watchlist], [w.name for w in self.watchlists])
@@ -208,14 +219,6 @@ def _once_each(what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"the {what} {name!r} is listed {count} times")
-
-
-def _one_spelling_each(outlets: Iterable[str]) -> None:
-    """Two spellings would store each headline twice, and count as two outlets."""
-    first_spelling: dict[str, str] = {}
-    for outlet in outlets:
-        if (other := first_spelling.setdefault(normalise(outlet), outlet)) != outlet:
-            raise ValueError(f"the outlet {other!r} is also spelt {outlet!r}; choose one")
 
 
 def _no_near_miss(where: str, names: Iterable[str], sections: set[str]) -> None:

@@ -15,7 +15,7 @@ from monitor.core.emotions import EMOTIONS, Emotion
 Z_95 = 1.959964
 
 
-class Labelled(NamedTuple):
+class Counted(NamedTuple):
     """As much of a headline as counting needs."""
 
     id: int
@@ -23,6 +23,8 @@ class Labelled(NamedTuple):
     outlet: str
     story: int
     emotion: Emotion
+    event: int | None = None
+    gravity: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +51,7 @@ class Tally:
         return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
-def story_name(story: int) -> str:
-    """A story's id as text that neither a spreadsheet nor JavaScript will round."""
-    return f"s{story % 2**64:016x}"
-
-
-def tally(headlines: Sequence[Labelled]) -> Tally:
+def tally(headlines: Sequence[Counted]) -> Tally:
     sizes = Counter([headline.story for headline in headlines])
     groups = Counter([(headline.emotion, sizes[headline.story]) for headline in headlines])
     weights: dict[Emotion, float] = defaultdict(float)
@@ -64,7 +61,7 @@ def tally(headlines: Sequence[Labelled]) -> Tally:
     return Tally(dict(weights), len(sizes), len(headlines))
 
 
-def tally_by_outlet(headlines: Iterable[Labelled]) -> dict[str, Tally]:
+def tally_by_outlet(headlines: Iterable[Counted]) -> dict[str, Tally]:
     """Each outlet as a scope of its own."""
     groups = defaultdict(list)
     for headline in headlines:

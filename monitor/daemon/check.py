@@ -7,9 +7,10 @@ from typing import Literal
 
 import httpx
 
-from monitor.config import Config, Feed, Webhook
+from monitor.config import Config, Webhook
 from monitor.core.clock import utc_now
 from monitor.core.errors import ConfigError, MonitorError
+from monitor.core.feed import Feed
 from monitor.core.schedule import CLOCK_SKEW
 from monitor.daemon.intake import read_feed
 from monitor.emotion.classifier import Classifier

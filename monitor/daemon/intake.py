@@ -8,10 +8,11 @@ from datetime import datetime
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
-from monitor.config import Config, Feed
+from monitor.config import Config
 from monitor.core.clock import utc_now
+from monitor.core.feed import Feed, FeedMemory, FeedState
 from monitor.emotion.classifier import Classifier
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry, Trust
@@ -30,9 +31,15 @@ ENTRIES_PER_TRANSACTION = 1_500
 log = structlog.get_logger()
 
 
+@dataclass(frozen=True)
+class Claimed:
+    state: FeedState
+    memory: FeedMemory
+
+
 @dataclass
 class Answer:
-    feed: Feed
+    claimed: Claimed
     fetched: Fetched | None
     """None if the server says that nothing has changed."""
     error: Exception | None = None
@@ -42,7 +49,8 @@ class Answer:
 @dataclass
 class _Read:
     answer: Answer
-    state: Row[Any]
+    state: FeedState
+    memory: FeedMemory
     at: datetime
     entries: list[Entry] = field(default_factory=list)
     columns: dict[str, Any] = field(default_factory=dict)
@@ -82,14 +90,13 @@ class Intake:
             self._store(batch)
 
     def _read(self, answer: Answer) -> _Read:
-        with self._database.read() as connection:
-            read = _Read(answer, store.state_of(connection, answer.feed.id), utc_now())
+        read = _Read(answer, answer.claimed.state, answer.claimed.memory, utc_now())
         if (fetched := answer.fetched) is None:
             return read
-        digests = frozenset(read.state.digests or ())
+        digests = frozenset(read.memory.digests or ())
         parsed = self._parse(read, fetched, skip=digests)
         for cause in set(parsed.refused):
-            log.warning("item refused", **answer.feed.for_log, cause=cause)
+            log.warning("item refused", **read.state.feed.for_log, cause=cause)
         # Only the whole feed shows whether a known GUID or link was retitled or is shared.
         if parsed.skipped and read.entries and self._has_a_known_key(read):
             self._parse(read, fetched, skip=())
@@ -100,10 +107,12 @@ class Intake:
         return read
 
     def _parse(self, read: _Read, fetched: Fetched, skip: Collection[int]) -> ParsedFeed:
-        feed, zone = read.answer.feed, self._config.timezone
+        feed, zone = read.state.feed, self._config.timezone
         parsed = read_feed(feed, fetched, self._config, skip)
         just_polled = self._schedule.follows_on(read.state.last_success, read.at)
-        source = Source(feed.outlet, zone, feed.section, feed.id, parsed.outlet_names, just_polled)
+        source = Source(
+            read.state.outlet, zone, feed.section, read.state.id, parsed.outlet_names, just_polled
+        )
         entries = (to_entry(item, source, read.at) for item in parsed.items)
         read.entries = [entry for entry in entries if entry]
         return parsed
@@ -111,13 +120,13 @@ class Intake:
     def _has_a_known_key(self, read: _Read) -> bool:
         keys = {key for entry in read.entries for key in entry.own_keys()}
         with self._database.read() as connection:
-            return bool(key_owners(connection, keys.difference(read.state.distrusted or ())))
+            return bool(key_owners(connection, keys.difference(read.memory.distrusted or ())))
 
     def _store(self, batch: Sequence[_Read]) -> None:
         try:
             # Now and all at once: the model is quicker on many, and the write lock is not held.
             label_with_model(
-                [entry.row for read in batch for entry in read.entries], self._classifier
+                [entry.headline for read in batch for entry in read.entries], self._classifier
             )
             with self._database.write() as connection:
                 counts = [self._write(connection, read) for read in batch]
@@ -131,17 +140,18 @@ class Intake:
             return
         for read, new in zip(batch, counts, strict=True):
             if read.state.failing_since:
-                log.info("feed is answering again", **read.answer.feed.for_log)
+                log.info("feed is answering again", **read.state.feed.for_log)
             if new:
-                log.info("headlines stored", **read.answer.feed.for_log, new=new)
+                log.info("headlines stored", **read.state.feed.for_log, new=new)
 
     def _write(self, connection: Connection, read: _Read) -> int:
-        state, columns = read.state, read.columns
-        trust = Trust(set(state.distrusted or ()))
-        result = ingest(connection, read.entries, trust, self._classifier, self._config.timezone)
-        if len(trust.distrusted) > len(state.distrusted or ()):
+        state, memory, columns = read.state, read.memory, read.columns
+        trust = Trust(set(memory.distrusted or ()))
+        trust.vet(read.entries)
+        result = ingest(connection, read.entries, self._config.timezone)
+        if len(trust.distrusted) > len(memory.distrusted or ()):
             columns["distrusted"] = sorted(trust.distrusted)
-        arrivals = [headline["first_seen"] for headline in result.headlines]
+        arrivals = [headline.first_seen for headline in result.headlines]
         columns["last_new_item"] = max([state.last_new_item or read.at, *arrivals])
         columns["next_poll"] = self._schedule.next_poll(utc_now(), random.random())
         store.record_success(connection, state.id, read.at, **columns)

@@ -2,19 +2,18 @@
 
 import asyncio
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 import structlog
-from sqlalchemy import Row
 
-from monitor.config import Config, Feed
+from monitor.config import Config
 from monitor.core.clock import utc_now
 from monitor.core.errors import FeedError, StoreError
+from monitor.core.feed import FeedState
 from monitor.core.schedule import UNCONDITIONAL_EVERY
-from monitor.daemon.intake import Answer, Intake
+from monitor.daemon.intake import Answer, Claimed, Intake
 from monitor.daemon.worker import Worker
 from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
@@ -34,30 +33,31 @@ class Poller:
     def due(self, now: datetime, busy: Collection[int]) -> tuple[list[int], datetime]:
         """The feeds to poll now, and the earliest time at which a working feed was or is due."""
         with self.database.read() as connection:
-            states = store.due_times(connection, self.config.feeds_by_id)
+            states = store.feed_states(connection, self.config.feeds)
         due = [state.id for state in states if state.id not in busy and _is_free(state, now)]
         # A host that keeps hanging would otherwise delay every round's alerts.
         awaited = [state for state in states if not state.failures] or states
-        return due, min((state.next_poll for state in awaited), default=now)
+        return due, min((state.next_poll or now for state in awaited), default=now)
 
-    def claim(self, ids: Collection[int], *, only_if_due: bool = True) -> Sequence[Row[Any]]:
-        """Lease feeds, so that no other daemon polls them unless this one dies."""
+    def claim(self, ids: Collection[int] | None) -> list[Claimed]:
+        """Lease these feeds if they are due, or with None every feed."""
         with self.database.write() as connection:
             now = utc_now()
-            states = store.due_times(connection, ids)
-            ours = [state.id for state in states if not only_if_due or _is_free(state, now)]
+            states = store.feed_states(connection, self.config.feeds)
+            ours = {s.id: s for s in states if ids is None or (s.id in ids and _is_free(s, now))}
             store.lease(connection, ours, now + 2 * self.config.polling.timeout)
-            return store.validators(connection, ours)
+            memories = store.memories(connection, ours)
+        return [Claimed(state, memories[state.id]) for state in ours.values()]
 
-    async def poll(self, claimed: Row[Any]) -> bool:
+    async def poll(self, claimed: Claimed) -> bool:
         """Whether the feed answered and could be read."""
-        feed = self.config.feeds_by_id[claimed.id]
-        full = claimed.last_full_fetch
+        feed, memory = claimed.state.feed, claimed.memory
+        full = memory.last_full_fetch
         conditional = full is not None and utc_now() - full < UNCONDITIONAL_EVERY
-        validators = (claimed.etag, claimed.last_modified) if conditional else (None, None)
+        validators = (memory.etag, memory.last_modified) if conditional else (None, None)
         # Every fault is recorded: a feed that stayed due would keep the round from ending.
         try:
-            answer = Answer(feed, await self.fetcher.fetch(feed.url, *validators))
+            answer = Answer(claimed, await self.fetcher.fetch(feed.url, *validators))
             self.intake.waiting.append(answer)
             await self.worker.run(self.intake.store_waiting)
             if answer.error is None:
@@ -70,19 +70,19 @@ class Poller:
         except Exception:
             log.exception("internal error", **feed.for_log)
             fault = FeedError("reading it caused an internal error; see the log")
-        await asyncio.to_thread(self._record_failure, feed, fault)
+        await asyncio.to_thread(self._record_failure, claimed.state, fault)
         return False
 
-    def _record_failure(self, feed: Feed, error: FeedError) -> None:
+    def _record_failure(self, state: FeedState, error: FeedError) -> None:
         with self.database.write() as connection:
-            now, state = utc_now(), store.state_of(connection, feed.id)
+            now = utc_now()
             schedule = self.config.polling.schedule
             alert_at = (state.failing_since or now) + self.config.health.failing_after
             wait = schedule.back_off(state.failures + 1, alert_at - now, error.retry_after_seconds)
             next_poll = schedule.next_poll(now, random.random(), wait)
             store.record_failure(connection, state, str(error), now, next_poll)
-        log.warning("feed failed", **feed.for_log, cause=str(error))
+        log.warning("feed failed", **state.feed.for_log, cause=str(error))
 
 
-def _is_free(state: Row[Any], now: datetime) -> bool:
-    return bool(state.next_poll <= now and (state.leased_until or now) <= now)
+def _is_free(state: FeedState, now: datetime) -> bool:
+    return (state.next_poll or now) <= now and (state.leased_until or now) <= now

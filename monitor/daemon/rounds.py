@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 
 import httpx
 import structlog
-from sqlalchemy import Row
 
 from monitor.alerts.live import evaluate_rules
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
 from monitor.core.clock import utc_now
 from monitor.core.errors import DeliveryError, MonitorError
-from monitor.daemon.intake import Intake
+from monitor.daemon.intake import Claimed, Intake
 from monitor.daemon.memory import release_freed_memory
 from monitor.daemon.poller import Poller
 from monitor.daemon.worker import Worker
@@ -52,7 +51,7 @@ class Rounds:
 
     async def run_once(self) -> bool:
         """Poll every feed, evaluate, and deliver what is due. False if every feed failed."""
-        claimed = self._poller.claim(self._config.feeds_by_id, only_if_due=False)
+        claimed = self._poller.claim(None)
         answered = await asyncio.gather(*map(self._poller.poll, claimed))
         self._evaluate()
         due = self._courier.due(utc_now())
@@ -91,12 +90,12 @@ class Rounds:
             if ended > self._evaluated and "round" not in self._chores:
                 self._start(self._chores, "round", self._end_round(ended))
             for claimed in await asyncio.to_thread(self._poller.claim, due) if due else ():
-                self._start(self._polls, claimed.id, self._poll(claimed))
+                self._start(self._polls, claimed.state.id, self._poll(claimed))
             await self._start_deliveries()
 
-    async def _poll(self, claimed: Row[Any]) -> None:
+    async def _poll(self, claimed: Claimed) -> None:
         await self._poller.poll(claimed)
-        del self._polls[claimed.id]
+        del self._polls[claimed.state.id]
         if not self._polls:
             # The round may be over, and an alert should not wait for the next tick.
             self._start(self._chores, object(), self._look())
@@ -133,7 +132,7 @@ class Rounds:
         # `run --once` writes no report, and should not pay for importing what does.
         from monitor.reports.schedule import issue_due_reports
 
-        cache_tallies(self._database, self._config, utc_now())
+        cache_tallies(self._database, self._config.counted_scopes, self._config.timezone, utc_now())
         issue_due_reports(self._database, self._config, utc_now())
         release_freed_memory()
 

@@ -55,4 +55,8 @@ def register_feeds(database: Database, config: Config) -> None:
         store.register(connection, config.feeds, utc_now())
         if database.file:
             # No other daemon can hold a lease on this file.
-            store.lease(connection, config.feeds_by_id, None)
+            store.lease(
+                connection,
+                [state.id for state in store.feed_states(connection, config.feeds)],
+                None,
+            )

@@ -15,9 +15,10 @@ from monitor.core.item import Item
 from monitor.core.resources import WRITTEN_HEADLINES
 from monitor.emotion.classifier import Classifier
 from monitor.ingest.entries import Source, to_entry
-from monitor.ingest.identity import Trust
+from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.store.database import Database
+from monitor.store.outlets import KnownOutlets
 from monitor.store.tallies import cache_tallies
 
 USUAL_NEGATIVE_SHARE = {"صوت الواحة": 0.16, "بريد الساحل": 0.22, "مرصد القوافل": 0.30}
@@ -51,14 +52,17 @@ class Samples:
 
     def store_history(self, database: Database, config: Config, end: datetime) -> None:
         """A month up to `end`, through the same path as an import."""
+        with database.read() as connection:
+            outlets = KnownOutlets(connection)
         entries = [
             entry
             for outlet, item in self._month(config, end)
-            if (entry := to_entry(item, Source(outlet, config.timezone), end))
+            if (entry := to_entry(item, Source(outlets.named(outlet), config.timezone), end))
         ]
+        label_with_model([entry.headline for entry in entries], Classifier())
         with database.write() as connection:
-            ingest(connection, entries, Trust(), Classifier(), config.timezone)
-        cache_tallies(database, config, end)
+            ingest(connection, entries, config.timezone)
+        cache_tallies(database, config.counted_scopes, config.timezone, end)
 
     def _month(self, config: Config, end: datetime) -> Iterator[tuple[str, Item]]:
         for _ in range(2 * HISTORY_DAYS * HEADLINES_A_DAY):

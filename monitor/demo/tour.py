@@ -19,8 +19,9 @@ from monitor.daemon.service import Service
 from monitor.demo.newsstand import Newsstand, open_newsstand
 from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
 from monitor.store.database import Database, open_database
-from monitor.store.feeds import feed_health, last_round
-from monitor.store.headlines import by_ids, count_headlines
+from monitor.store.feeds import feed_states, last_round
+from monitor.store.headlines import count_headlines
+from monitor.store.listing import by_ids
 from monitor.wording import notices as wording
 
 CALM_HEADLINES = 30
@@ -96,10 +97,8 @@ class _Tour:
         _step(f"1. The first poll stores {self._stored() - history} headlines.")
         with self.database.read() as connection:
             shown = by_ids(connection, range(history + 1, history + 1 + HEADLINES_SHOWN)).values()
-            feeds = feed_health(connection, self.config.feeds)
-        print_table(
-            "Some of them", ("Emotion", "Title"), [(h["emotion"], h["title"]) for h in shown]
-        )
+            feeds = feed_states(connection, self.config.feeds)
+        print_table("Some of them", ("Emotion", "Title"), [(h.emotion, h.title) for h in shown])
         print_table(
             "One feed is refused, and the others go on",
             ("State", "Outlet"),

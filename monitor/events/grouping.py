@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from monitor.resources import MODELS
+from monitor.core.resources import MODELS
 from monitor.text.normalise import words
 
 REACH = timedelta(hours=72)

@@ -10,7 +10,7 @@ from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.episodes import recent_episodes
-from monitor.store.feeds import feed_health, last_round
+from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
 
 
@@ -30,7 +30,7 @@ def metrics(database: Database, config: Config, now: datetime) -> bytes:
             ended.set(latest.ended.timestamp())
 
         up = gauge("feeds_up", "Feeds whose last poll succeeded.", "outlet", "feed")
-        for state in feed_health(connection, config.feeds):
+        for state in feed_states(connection, config.feeds):
             up.labels(state.feed.outlet, state.feed.address).inc(state.answering)
 
         share = gauge("share", "A rule's present share; absent with no data.", "rule", "outlet")

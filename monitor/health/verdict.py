@@ -7,7 +7,7 @@ from monitor.core.clock import format_duration
 from monitor.core.errors import StoreError
 from monitor.store import outbox
 from monitor.store.database import Database
-from monitor.store.feeds import feed_health, last_round
+from monitor.store.feeds import feed_states, last_round
 
 DELIVERY_OVERDUE = timedelta(minutes=15)
 UNHEALTHY_AFTER_A_REFUSAL = timedelta(hours=1)
@@ -19,7 +19,7 @@ def health(database: Database, config: Config, now: datetime) -> tuple[bool, str
     try:
         with database.read() as connection:
             latest = last_round(connection)
-            feeds = feed_health(connection, config.feeds)
+            feeds = feed_states(connection, config.feeds)
             undelivered = outbox.undelivered(connection, now - UNHEALTHY_AFTER_A_REFUSAL)
     except StoreError:
         return False, "the database is not answering"

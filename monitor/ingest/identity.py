@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from urllib.parse import unquote
 
 from monitor.core.hashing import key_of
-from monitor.store.tables import Headline
+from monitor.core.headline import Headline
 from monitor.text.normalise import normalise
 
 SIMILAR_WORDS = 1 / 3
@@ -22,9 +22,10 @@ _TRACKING = re.compile(
 
 @dataclass(slots=True)
 class Entry:
-    """A cleaned item: the row it would become, and the keys that may identify it."""
+    """A cleaned item: the headline it would become, and the keys that may identify it."""
 
-    row: Headline
+    headline: Headline
+    outlet_key_name: str
     normalised: str
     day: date
     link_key: int | None
@@ -33,7 +34,7 @@ class Entry:
     """For an undated item: its title in its feed, used when nothing better identifies it."""
 
     def title_key(self, day: date | None = None) -> int:
-        return key_of("title", self.row["outlet"], self.normalised, day or self.day)
+        return key_of("title", self.outlet_key_name, self.normalised, day or self.day)
 
     def own_keys(self) -> list[int]:
         keys = [key for key in (self.link_key, self.guid_key) if key is not None]
@@ -103,25 +104,23 @@ def _guid_was_reused(entry: Entry, stored: Headline, listed: Collection[str]) ->
     if entry.link_key is None or not _time_between(entry, stored):
         return False
     # A new link at a new time is the same article only if it reads as an edit of the title.
-    return entry.row["title"] == stored["title"] or not _reads_alike(entry, stored)
+    return entry.headline.title == stored.title or not _reads_alike(entry, stored)
 
 
 def _still_listed_apart(entry: Entry, stored: Headline, listed: Collection[str]) -> bool:
-    if stored["title"] in (None, entry.row["title"]):
+    if stored.pruned or stored.title == entry.headline.title:
         return False
-    title = normalise(stored["title"])
+    title = normalise(stored.title)
     return title != entry.normalised and title in listed
 
 
 def _time_between(entry: Entry, stored: Headline) -> timedelta:
-    if not {entry.row["precision"], stored["precision"]} <= {"time", "date"}:
+    if not {entry.headline.precision, stored.precision} <= {"time", "date"}:
         return timedelta(0)
-    published: datetime = entry.row["published"]
-    before: datetime = stored["published"]
-    return abs(published - before)
+    return abs(entry.headline.published - stored.published)
 
 
 def _reads_alike(entry: Entry, stored: Headline) -> bool:
-    ours, theirs = set(entry.normalised.split()), set(normalise(stored["title"] or "").split())
+    ours, theirs = set(entry.normalised.split()), set(normalise(stored.title).split())
     shared = len(ours & theirs) >= SIMILAR_WORDS * len(ours | theirs)
-    return shared or bool(entry.row["story"] == stored["story"])
+    return shared or entry.headline.story == stored.story

@@ -16,18 +16,17 @@ from monitor.core.report import (
     Row,
     Term,
 )
+from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Tally
 from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
 from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, row
-from monitor.store.export import count_pruned
 from monitor.store.history import first_run, notices_between
-from monitor.store.listing import Selection
+from monitor.store.listing import count_pruned
 from monitor.store.reports import issued_content
-from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.stories import leading_stories, model_changed, story_titles
-from monitor.store.tallies import TIMED, daily_tallies, labelled
+from monitor.store.tallies import counted, daily_tallies
 
 MIN_NORMAL_DAYS = 7
 STORIES_PER_EMOTION = 4
@@ -56,8 +55,8 @@ def build_overview(
     needed = Days(min(previous.first, normal.first, history.first), days.last)
     start, end = bounds(days, zone)
 
-    counted = daily_tallies(connection, EVERYTHING, *needed, zone)
-    overall = {day: each.overall for day, each in counted.items()}
+    days_counted = daily_tallies(connection, EVERYTHING, *needed, zone)
+    overall = {day: each.overall for day, each in days_counted.items()}
     figure = figure_of(overall, days, negative)
     normal_days = sum(overall[day].total > 0 for day in normal.each())
     # A few days are not a normal.
@@ -66,7 +65,11 @@ def build_overview(
     previous_figure = figure_of(overall, previous, negative)
 
     gaps = find_gaps(connection, config, start, end, now)
-    timed = labelled(connection, EVERYTHING, start, end, TIMED) if days.length == 1 else []
+    timed = (
+        counted(connection, Selection(EVERYTHING, start, end, timed=True))
+        if days.length == 1
+        else []
+    )
     detail = (
         hourly_series(by_hour(timed, start, end), negative, gaps)
         if days.length == 1
@@ -85,7 +88,7 @@ def build_overview(
 
     began = first_run(connection)
     configured = {feed.outlet for feed in config.feeds if began and began < end}
-    of_outlet = by_outlet(counted)
+    of_outlet = by_outlet(days_counted)
     outlets = [
         row_of(name, of_outlet[name], gap=has_gap(name, gaps))
         for name in sorted(configured.union(of_outlet))
@@ -106,7 +109,7 @@ def build_overview(
         detail=detail,
         history=past,
         outlets=[each for each in outlets if each.figure.total or each.gap],
-        watchlists=[row_of(w.name, watched(Scope.of_watchlist(w))) for w in config.watchlists],
+        watchlists=[row_of(w.name, watched(w.scope)) for w in config.watchlists],
         stories=leading_stories(connection, start, end, STORIES_PER_EMOTION),
         coverage=Coverage(
             gaps=gaps,

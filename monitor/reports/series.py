@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from monitor.core.clock import DAY, Days, day_start
 from monitor.core.emotions import Emotion
 from monitor.core.report import Figure, Gap, Point, Series, Step
-from monitor.core.share import Labelled, Tally, pooled, tally
+from monitor.core.share import Counted, Tally, pooled, tally
 
 HOUR = timedelta(hours=1)
 MOST_DAYS: dict[Step, int] = {"day": 92, "week": 92 * 7, "month": 120 * 31}
@@ -21,8 +21,8 @@ def bounds(days: Days, zone: ZoneInfo) -> tuple[datetime, datetime]:
 
 
 def by_hour(
-    headlines: Iterable[Labelled], start: datetime, end: datetime
-) -> list[tuple[datetime, list[Labelled]]]:
+    headlines: Iterable[Counted], start: datetime, end: datetime
+) -> list[tuple[datetime, list[Counted]]]:
     hours = defaultdict(list)
     for headline in headlines:
         hours[(headline.published - start) // HOUR].append(headline)
@@ -31,7 +31,7 @@ def by_hour(
 
 
 def hourly_series(
-    hours: Iterable[tuple[datetime, list[Labelled]]],
+    hours: Iterable[tuple[datetime, list[Counted]]],
     emotions: Collection[Emotion],
     gaps: Sequence[Gap],
 ) -> Series:

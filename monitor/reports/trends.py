@@ -13,6 +13,7 @@ from monitor.config import Config
 from monitor.core.clock import Days, local_day
 from monitor.core.emotions import Emotion
 from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Row, Series, Trend
+from monitor.core.selection import Scope, Selection
 from monitor.core.share import Tally, pooled
 from monitor.reports.coverage import find_gaps
 from monitor.reports.series import (
@@ -21,9 +22,8 @@ from monitor.reports.series import (
     daily_series,
     hourly_series,
 )
-from monitor.store.scope import Scope
 from monitor.store.stories import model_changed
-from monitor.store.tallies import TIMED, DayTally, daily_tallies, labelled
+from monitor.store.tallies import DayTally, counted, daily_tallies
 
 MOST_DAYS_BY_HOUR = 2
 NOTHING = Tally()
@@ -40,21 +40,21 @@ def build_trend(
     zone = config.timezone
     start, end = bounds(days, zone)
     # Each outlet is a scope of its own in the cached days, so choosing one needs no new count.
-    counted = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
+    days_counted = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
     gaps = find_gaps(connection, config, start, end, now)
     if scope.outlets:
         (outlet,) = scope.outlets
-        counted = {
-            day: DayTally(each.by_outlet.get(outlet, NOTHING)) for day, each in counted.items()
+        days_counted = {
+            day: DayTally(each.by_outlet.get(outlet, NOTHING)) for day, each in days_counted.items()
         }
         gaps = [gap for gap in gaps if gap.outlet in (None, outlet)]
-    overall = {day: each.overall for day, each in counted.items()}
+    overall = {day: each.overall for day, each in days_counted.items()}
     figure = Figure.of(pooled(overall.values()), emotions)
 
     untimed = 0
     series = by_day = daily_series(overall, emotions, gaps, zone)
     if days.length <= MOST_DAYS_BY_HOUR and (
-        timed := labelled(connection, scope, start, end, TIMED)
+        timed := counted(connection, Selection(scope, start, end, timed=True))
     ):
         series = hourly_series(by_hour(timed, start, end), emotions, gaps)
         untimed = figure.headlines - len(timed)
@@ -67,7 +67,7 @@ def build_trend(
         series=series,
         outlets=[
             row(name, tallies, days, emotions, by_day, zone, gap=has_gap(name, gaps))
-            for name, tallies in sorted(by_outlet(counted).items())
+            for name, tallies in sorted(by_outlet(days_counted).items())
         ],
         coverage=Coverage(
             gaps=gaps,
@@ -110,9 +110,9 @@ def figure_of(tallies: Mapping[date, Tally], days: Days, emotions: Collection[Em
     return Figure.of(pooled(within), emotions)
 
 
-def by_outlet(counted: Mapping[date, DayTally]) -> defaultdict[str, dict[date, Tally]]:
+def by_outlet(days_counted: Mapping[date, DayTally]) -> defaultdict[str, dict[date, Tally]]:
     outlets: defaultdict[str, dict[date, Tally]] = defaultdict(dict)
-    for day, each in counted.items():
+    for day, each in days_counted.items():
         for name, tally in each.by_outlet.items():
             outlets[name][day] = tally
     return outlets

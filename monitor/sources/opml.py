@@ -18,8 +18,8 @@ from xml.etree.ElementTree import (
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from monitor.config import Feed
 from monitor.core.errors import InputError
+from monitor.core.feed import Feed
 from monitor.net.links import is_web_address, without_credentials
 from monitor.text.clean import plain_text
 from monitor.text.decode import decode

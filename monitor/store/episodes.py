@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select
 
 from monitor.core.notice import Episode, Notice
 from monitor.store.rows import insert_one
-from monitor.store.tables import episodes, events, silences
+from monitor.store.tables import episodes, notices, silences
 
 
 def recent_episodes(connection: Connection, ended_after: datetime) -> list[Episode]:
@@ -30,10 +30,10 @@ def drop_pending(connection: Connection, episode: Episode) -> None:
     connection.execute(episodes.delete().where(episodes.c.id == episode.id))
 
 
-def add_event(connection: Connection, episode_id: int, notice: Notice, silenced: bool) -> None:
+def add_notice(connection: Connection, episode_id: int, notice: Notice, silenced: bool) -> None:
     insert_one(
         connection,
-        events,
+        notices,
         episode_id=episode_id,
         at=notice.at,
         change=notice.change,
@@ -43,8 +43,8 @@ def add_event(connection: Connection, episode_id: int, notice: Notice, silenced:
 
 
 def latest_notice(connection: Connection, episode: Episode) -> Notice | None:
-    query = select(events.c.notice).where(events.c.episode_id == episode.id)
-    stored = connection.scalar(query.order_by(events.c.id.desc()).limit(1))
+    query = select(notices.c.notice).where(notices.c.episode_id == episode.id)
+    stored = connection.scalar(query.order_by(notices.c.id.desc()).limit(1))
     return Notice.model_validate(stored) if stored else None
 
 

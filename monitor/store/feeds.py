@@ -1,71 +1,54 @@
 """The state of each feed, its outages, and when the daemon was running."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from monitor.config import Feed
+from monitor.core.feed import Feed, FeedMemory, FeedState
+from monitor.core.hashing import key_of
+from monitor.store.outlets import KnownOutlets, add_outlets, respell_outlets
 from monitor.store.rows import insert_many, insert_one
 from monitor.store.tables import feeds, outages, uptime
 
-_SELECT_FEED = select(feeds).where(feeds.c.id == bindparam("feed"))
+_STATE = select(*(feeds.c[each.name] for each in fields(FeedState) if each.name in feeds.c))
+_MEMORY = select(feeds.c.id, *(feeds.c[each.name] for each in fields(FeedMemory)))
 _UPDATE_FEED = feeds.update().where(feeds.c.id == bindparam("feed"))
 _END_OUTAGE = outages.update().where(
     outages.c.feed_id == bindparam("feed"), outages.c.ended.is_(None)
 )
 
 
-@dataclass(frozen=True)
-class FeedHealth:
-    """A configured feed. The times are None until it has been polled."""
-
-    feed: Feed
-    next_poll: datetime | None = None
-    last_success: datetime | None = None
-    last_new_item: datetime | None = None
-    failing_since: datetime | None = None
-    last_failure: datetime | None = None
-    error: str | None = None
-
-    @property
-    def answering(self) -> bool:
-        return self.last_success is not None and self.failing_since is None
-
-
-def feed_health(connection: Connection, configured: Sequence[Feed]) -> list[FeedHealth]:
-    names = ("next_poll", "last_success", "last_new_item", "failing_since", "last_failure", "error")
-    query = select(feeds.c.id, *(feeds.c[name] for name in names))
-    stored = {row[0]: row[1:] for row in connection.execute(query)}
-    return [FeedHealth(feed, *stored.get(feed.id, ())) for feed in configured]
-
-
-def failing_outlets(health: Iterable[FeedHealth]) -> dict[str, datetime]:
-    """Since when each outlet that has no working feed has had none."""
-    states = list(health)
-    answering = {state.feed.outlet for state in states if state.answering}
-    failing = sorted(
-        (state.failing_since, state.feed.outlet) for state in states if state.failing_since
-    )
-    return {outlet: since for since, outlet in failing if outlet not in answering}
+def feed_states(connection: Connection, configured: Iterable[Feed]) -> list[FeedState]:
+    known = KnownOutlets(connection)
+    stored = {row.id: row for row in connection.execute(_STATE)}
+    states = []
+    for feed in configured:
+        outlet = known.named(feed.outlet)
+        feed_id = key_of(outlet.key_name, feed.url)
+        states.append(FeedState(feed, outlet, *stored.get(feed_id, [feed_id])))
+    return states
 
 
 def register(connection: Connection, configured: Sequence[Feed], now: datetime) -> None:
     """Add new feeds, make the working ones due, and end the outages of those no longer listed."""
-    ids = [feed.id for feed in configured]
-    stored = set(connection.scalars(select(feeds.c.id)))
+    names = {feed.outlet for feed in configured}
+    add_outlets(connection, names)
+    respell_outlets(connection, names)
+    states = feed_states(connection, configured)
+    ids = [state.id for state in states]
     new = [
         {
-            "id": feed.id,
-            "outlet": feed.outlet,
-            "address": feed.address,
+            "id": state.id,
+            "outlet_id": state.outlet.id,
+            "address": state.feed.address,
             "next_poll": now,
             "failures": 0,
         }
-        for feed in configured
-        if feed.id not in stored
+        for state in states
+        if state.next_poll is None
     ]
     insert_many(connection, feeds, new)
     connection.execute(feeds.update().where(feeds.c.failures == 0).values(next_poll=now))
@@ -76,25 +59,13 @@ def register(connection: Connection, configured: Sequence[Feed], now: datetime) 
     )
 
 
-def due_times(connection: Connection, ids: Collection[int]) -> list[Row[Any]]:
-    """The id, next_poll, leased_until and failures of these feeds."""
-    rows = connection.execute(
-        select(feeds.c.id, feeds.c.next_poll, feeds.c.leased_until, feeds.c.failures)
-    )
-    return [row for row in rows if row.id in ids]
-
-
 def lease(connection: Connection, ids: Collection[int], until: datetime | None) -> None:
     connection.execute(feeds.update().where(feeds.c.id.in_(list(ids))).values(leased_until=until))
 
 
-def validators(connection: Connection, ids: Collection[int]) -> list[Row[Any]]:
-    columns = (feeds.c.id, feeds.c.etag, feeds.c.last_modified, feeds.c.last_full_fetch)
-    return list(connection.execute(select(*columns).where(feeds.c.id.in_(list(ids)))))
-
-
-def state_of(connection: Connection, feed_id: int) -> Row[Any]:
-    return connection.execute(_SELECT_FEED, {"feed": feed_id}).one()
+def memories(connection: Connection, ids: Collection[int]) -> dict[int, FeedMemory]:
+    rows = connection.execute(_MEMORY.where(feeds.c.id.in_(ids)))
+    return {feed_id: FeedMemory(*memory) for feed_id, *memory in rows}
 
 
 def record_success(connection: Connection, feed_id: int, now: datetime, **columns: Any) -> None:
@@ -104,7 +75,7 @@ def record_success(connection: Connection, feed_id: int, now: datetime, **column
 
 
 def record_failure(
-    connection: Connection, state: Row[Any], cause: str, now: datetime, next_poll: datetime
+    connection: Connection, state: FeedState, cause: str, now: datetime, next_poll: datetime
 ) -> None:
     connection.execute(
         feeds.update()

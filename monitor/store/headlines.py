@@ -1,14 +1,23 @@
 """Writing headlines, and finding them by their keys."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, func, select
 
+from monitor.core.emotions import EMOTIONS
+from monitor.core.headline import Headline
+from monitor.store.listing import by_ids
+from monitor.store.outlets import add_outlets, outlet_id
 from monitor.store.rows import chunks, insert_many, next_id
-from monitor.store.scope import searchable
-from monitor.store.tables import Headline, headline_keys, headline_words, headlines, labels
+from monitor.store.search import searchable
+from monitor.store.selection import LISTED, topics_of
+from monitor.store.tables import headline_keys, headline_words, headlines, labels
+from monitor.store.tallies import forget_tallies
 
+PROBABILITY_COLUMNS = tuple(f"p_{emotion}" for emotion in EMOTIONS)
+
+_column = headlines.c
 _OWNERS = select(headline_keys).where(headline_keys.c.key.in_(bindparam("keys", expanding=True)))
 
 
@@ -17,7 +26,7 @@ def next_headline_id(connection: Connection) -> int:
 
 
 def count_headlines(connection: Connection) -> int:
-    """Ids have no gaps, and rows are never deleted."""
+    """Ids have no gaps and rows are never deleted, so the last id is the count."""
     return next_headline_id(connection) - 1
 
 
@@ -30,58 +39,51 @@ def key_owners(connection: Connection, keys: Iterable[int]) -> dict[int, int]:
     }
 
 
-def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, Headline]:
-    return {
-        row.id: row._asdict()
-        for chunk in chunks(ids)
-        for row in connection.execute(select(headlines).where(headlines.c.id.in_(chunk)))
-    }
-
-
 def by_keys(connection: Connection, keys: Iterable[int]) -> dict[int, Headline]:
-    """Keys of one headline share one dict."""
+    """The keys of one headline give the same object."""
     owners = key_owners(connection, keys)
-    rows = by_ids(connection, set(owners.values()))
-    return {key: rows[owner] for key, owner in owners.items()}
+    found = by_ids(connection, set(owners.values()))
+    return {key: found[owner] for key, owner in owners.items()}
 
 
-def assign_keys(
-    connection: Connection, owners: Mapping[int, int], maybe_taken: Iterable[int]
-) -> None:
-    for chunk in chunks(maybe_taken):
+def assign_keys(connection: Connection, owners: Mapping[int, int], taken: Iterable[int]) -> None:
+    """Give each key its headline. Those in `taken` have belonged to another until now."""
+    for chunk in chunks(taken):
         connection.execute(headline_keys.delete().where(headline_keys.c.key.in_(chunk)))
     rows = [{"key": key, "headline_id": owner} for key, owner in owners.items()]
     insert_many(connection, headline_keys, rows)
 
 
-def corrected(connection: Connection, ids: Collection[int]) -> set[int]:
+def corrected(connection: Connection, ids: Iterable[int]) -> set[int]:
     """Those of the headlines that a person has labelled."""
-    query = select(labels.c.headline_id).where(labels.c.headline_id.in_(list(ids)))
-    return set(connection.scalars(query)) if ids else set()
+    labelled = select(labels.c.headline_id)
+    return {
+        headline_id
+        for chunk in chunks(ids)
+        for headline_id in connection.scalars(labelled.where(labels.c.headline_id.in_(chunk)))
+    }
 
 
-def add(connection: Connection, rows: Sequence[Headline]) -> None:
-    insert_many(connection, headlines, rows)
-    insert_many(connection, headline_words, [_indexed(row) for row in rows])
+def add(connection: Connection, new: Sequence[Headline]) -> None:
+    if new:
+        add_outlets(connection, {headline.outlet for headline in new})
+        insert_many(connection, headlines, [{"id": each.id, **_row(each)} for each in new])
+        insert_many(connection, headline_words, [_words_row(each) for each in new])
+        forget_tallies(connection, [headline.published for headline in new])
 
 
-def replace(connection: Connection, rows: Sequence[Headline]) -> None:
-    update(connection, rows, [name for name in headlines.c.keys() if name != "id"])  # noqa: SIM118
-    replace_words(connection, [_indexed(row) for row in rows])
+def replace(connection: Connection, before: Sequence[Headline], after: Sequence[Headline]) -> None:
+    if after:
+        update = headlines.update().where(_column.id == bindparam("row"))
+        connection.execute(update, [{"row": each.id, **_row(each)} for each in after])
+        replace_words(connection, [_words_row(each) for each in after])
+        forget_tallies(connection, [headline.published for headline in (*before, *after)])
 
 
-def update(connection: Connection, rows: Sequence[Headline], columns: Sequence[str]) -> None:
-    if rows:
-        connection.execute(
-            headlines.update().where(headlines.c.id == bindparam("row")),
-            [{"row": row["id"], **{name: row[name] for name in columns}} for row in rows],
-        )
-
-
-def replace_words(connection: Connection, indexed: Sequence[Mapping[str, Any]]) -> None:
-    for chunk in chunks(row["rowid"] for row in indexed):
+def replace_words(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    for chunk in chunks(row["rowid"] for row in rows):
         connection.execute(headline_words.delete().where(headline_words.c.rowid.in_(chunk)))
-    insert_many(connection, headline_words, [row for row in indexed if row["words"]])
+    insert_many(connection, headline_words, [row for row in rows if row["words"]])
 
 
 def count_labelled_by_others(connection: Connection, model: str) -> int:
@@ -91,19 +93,60 @@ def count_labelled_by_others(connection: Connection, model: str) -> int:
 def labelled_by_others(
     connection: Connection, model: str, after: int, limit: int
 ) -> list[Headline]:
-    column = headlines.c
-    query = (
-        select(column.id, column.title, column.emotion, column.published)
-        .where(column.id > after, _by_another_model(model))
-        .order_by(column.id)
-        .limit(limit)
+    query = select(_column.id).where(_column.id > after, _by_another_model(model))
+    ids = connection.scalars(query.order_by(_column.id).limit(limit)).all()
+    return list(by_ids(connection, ids).values())
+
+
+def save_model_labels(connection: Connection, relabelled: Sequence[Headline]) -> None:
+    """People's labels stay, and a headline retitled since it was read is left as it is."""
+    has_labels = select(labels).where(labels.c.headline_id == _column.id).exists()
+    emotion = case((has_labels, _column.emotion), else_=bindparam("label", type_=Text))
+    unchanged = (_column.id == bindparam("row"), _column.title == bindparam("seen"))
+    connection.execute(
+        headlines.update().where(*unchanged).values(emotion=emotion),
+        [
+            {"row": each.id, "seen": each.title, "label": each.model_emotion, **_model_row(each)}
+            for each in relabelled
+        ],
     )
-    return [row._asdict() for row in connection.execute(query)]
+    forget_tallies(connection, [headline.published for headline in relabelled])
 
 
 def _by_another_model(model: str) -> ColumnElement[bool]:
-    return (headlines.c.model != model) & headlines.c.title.is_not(None)
+    return (_column.model != model) & LISTED
 
 
-def _indexed(row: Headline) -> dict[str, Any]:
-    return {"rowid": row["id"], "words": searchable(row["title"], row["summary"])}
+def _row(headline: Headline) -> dict[str, Any]:
+    return {
+        "outlet_id": outlet_id(headline.outlet),
+        "title": headline.title,
+        "raw_title": headline.raw_title,
+        "titles": headline.titles or None,
+        "url": headline.url,
+        "summary": headline.summary,
+        "sections": headline.sections or None,
+        "tags": headline.tags or None,
+        "topics": topics_of(headline.sections + headline.tags),
+        "published": headline.published,
+        "precision": headline.precision,
+        "first_seen": headline.first_seen,
+        "origin": headline.origin,
+        "feed_id": headline.feed_id,
+        "story": headline.story,
+        "emotion": headline.emotion,
+        "live_emotion": headline.live_emotion,
+        "event": headline.event,
+        "gravity": headline.gravity,
+        **_model_row(headline),
+    }
+
+
+def _model_row(headline: Headline) -> dict[str, Any]:
+    probabilities = map((headline.probabilities or {}).get, EMOTIONS)
+    row = dict(zip(PROBABILITY_COLUMNS, probabilities, strict=True))
+    return {"model": headline.model, "model_emotion": headline.model_emotion, **row}
+
+
+def _words_row(headline: Headline) -> dict[str, Any]:
+    return {"rowid": headline.id, "words": searchable(headline.title, headline.summary)}

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select
 
 from monitor.core.notice import Notice
-from monitor.store.tables import events, feeds, outages, uptime
+from monitor.store.tables import feeds, notices, outages, outlets, uptime
 
 
-class Event(NamedTuple):
+class RecordedNotice(NamedTuple):
     id: int
     silenced: bool
     notice: Notice
@@ -20,30 +20,32 @@ def notices_between(
     connection: Connection, start: datetime, end: datetime, limit: int
 ) -> tuple[list[Notice], int]:
     """The first notices of a time, and how many more there are."""
-    within = (events.c.at >= start, events.c.at < end)
+    within = (notices.c.at >= start, notices.c.at < end)
     stored = connection.scalars(
-        select(events.c.notice).where(*within).order_by(events.c.id).limit(limit)
+        select(notices.c.notice).where(*within).order_by(notices.c.id).limit(limit)
     ).all()
     count = connection.scalar(select(func.count()).where(*within)) or 0
     return list(map(Notice.model_validate, stored)), count - len(stored)
 
 
-def events_before(connection: Connection, before_id: int | None, limit: int) -> list[Event]:
-    query = select(events).order_by(events.c.id.desc()).limit(limit)
+def notices_before(
+    connection: Connection, before_id: int | None, limit: int
+) -> list[RecordedNotice]:
+    query = select(notices).order_by(notices.c.id.desc()).limit(limit)
     if before_id is not None:
-        query = query.where(events.c.id < before_id)
+        query = query.where(notices.c.id < before_id)
     return [
-        Event(row.id, row.silenced, Notice.model_validate(row.notice))
+        RecordedNotice(row.id, row.silenced, Notice.model_validate(row.notice))
         for row in connection.execute(query)
     ]
 
 
 def outages_during(connection: Connection, start: datetime, end: datetime) -> Sequence[Row[Any]]:
     """The outlet, started, ended and cause of each outage, oldest first."""
-    columns = [feeds.c.outlet, outages.c.started, outages.c.ended, outages.c.cause]
+    columns = [outlets.c.name.label("outlet"), outages.c.started, outages.c.ended, outages.c.cause]
     return connection.execute(
         select(*columns)
-        .select_from(outages.join(feeds))
+        .select_from(outages.join(feeds).join(outlets, outlets.c.id == feeds.c.outlet_id))
         .where(outages.c.started < end, outages.c.ended.is_(None) | (outages.c.ended > start))
         .order_by(outages.c.started, outages.c.id)
     ).all()

@@ -1,13 +1,14 @@
 """People's labels. Each person's is kept, and their majority outranks any model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection, select
 
 from monitor.core.emotions import Emotion
 from monitor.core.errors import InputError
+from monitor.core.headline import Label
 from monitor.store.tables import headlines, labels
 from monitor.store.tallies import forget_tallies
 from monitor.text.normalise import fold
@@ -87,3 +88,24 @@ def training_labels(connection: Connection) -> list[tuple[str, Emotion]]:
         for title, people in labels_by_headline(connection)
         if title not in held_out
     ]
+
+
+def labels_of(connection: Connection, ids: Collection[int]) -> dict[int, list[Label]]:
+    """The labels of some headlines, oldest first."""
+    found = defaultdict(list)
+    query = select(labels).where(labels.c.headline_id.in_(ids))
+    for headline_id, *label in connection.execute(query.order_by(labels.c.at, labels.c.person)):
+        found[headline_id].append(Label(*label))
+    return found
+
+
+def restore_labels(connection: Connection, headline_id: int, exported: Iterable[Label]) -> None:
+    """Add exported labels, except where that person has labelled the headline since."""
+    latest = {old.person: old.at for old in labels_of(connection, [headline_id])[headline_id]}
+    for label in exported:
+        if label.person not in latest or latest[label.person] < label.at:
+            add_label(
+                connection, headline_id, label.person, label.emotion, label.at, audit=label.audit
+            )
+            theirs = (labels.c.headline_id == headline_id, labels.c.person == label.person)
+            connection.execute(labels.update().where(*theirs).values(title=label.title))

@@ -1,47 +1,20 @@
-"""Reading stored headlines: pages of them, newest first, and single ones."""
+"""Reading stored headlines: by id, a page at a time, or as a stream."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Row, Select, any_, func, select
+from sqlalchemy import Connection, Row, func, select
 
-from monitor.config import Config
-from monitor.config.base import require_known
-from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.store.scope import EVERYTHING, Scope, words_match
-from monitor.store.tables import headline_words, headlines
-from monitor.store.tallies import TIMED
-from monitor.text.normalise import normalise
+from monitor.core.emotions import EMOTIONS
+from monitor.core.headline import Headline
+from monitor.core.selection import Selection
+from monitor.store.rows import CHUNK, chunks
+from monitor.store.selection import LISTED, OUTLET, WITH_OUTLETS, conditions
+from monitor.store.tables import headlines
 
-CANDIDATES_TRIED = (400, 4_000)
-_NEWEST_FIRST = (headlines.c.published.desc(), headlines.c.id.desc())
-
-LISTED = headlines.c.title.is_not(None)
-"""Pruned headlines still count, but have nothing to show."""
-
-
-class Headline(BaseModel):
-    id: int
-    outlet: str
-    title: str
-    url: str | None
-    summary: str | None
-    published: datetime
-    precision: str
-    story: int
-    emotion: Emotion | None
-    model_emotion: Emotion | None
-    model: str | None
-    probabilities: dict[Emotion, float] | None
-
-    @classmethod
-    def of(cls, row: Row[Any]) -> "Headline":
-        values = row._mapping
-        probabilities = {emotion: values[f"p_{emotion}"] for emotion in EMOTIONS}
-        known = None not in probabilities.values()
-        return cls.model_validate({**values, "probabilities": probabilities if known else None})
+_column = headlines.c
+_HEADLINES = select(headlines, OUTLET).select_from(WITH_OUTLETS)
 
 
 class Position(NamedTuple):
@@ -51,101 +24,57 @@ class Position(NamedTuple):
     id: int
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Headlines in `scope` that also mention every term of `search`."""
+def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, Headline]:
+    return {
+        row.id: _headline(row)
+        for chunk in chunks(ids)
+        for row in connection.execute(_HEADLINES.where(_column.id.in_(chunk)))
+    }
 
-    scope: Scope = EVERYTHING
-    search: tuple[str, ...] = ()
-    emotions: tuple[Emotion, ...] = ()
-    start: datetime | None = None
-    end: datetime | None = None
-    timed: bool = False
+
+def find_headline(connection: Connection, headline_id: int) -> Headline | None:
+    """None if it is not stored, or has been pruned."""
+    headline = by_ids(connection, [headline_id]).get(headline_id)
+    return headline if headline and not headline.pruned else None
 
 
 def newest_headlines(
     connection: Connection, selection: Selection, limit: int, before: Position | None = None
 ) -> list[Headline]:
-    scope = selection.scope
-    matches = [words_match(connection, [term]) for term in selection.search]
-    if scope.terms:
-        matches.append(words_match(connection, scope.terms, scope.exclude_terms))
-        scope = replace(scope, terms=(), exclude_terms=())
-    query = _candidates(connection, replace(selection, scope=scope), before)
-    if matches:
-        query = _with_words(connection, query, matches, limit)
-    rows = connection.execute(query.with_only_columns(headlines).where(LISTED).limit(limit))
-    return [Headline.of(row) for row in rows]
-
-
-def _with_words(
-    connection: Connection, candidates: Select[Any], matches: list[ColumnElement[bool]], limit: int
-) -> Select[Any]:
-    """Narrow a query to at least its first `limit` matches, in steps no planner can spoil.
-
-    A common word fills a page from the newest candidates, without all its matches being read. A
-    rarer one has few enough matches to look up and sort.
-    """
-    sqlite = connection.dialect.name == "sqlite"
-    rowid = headline_words.c.rowid
-    matching = select(rowid).where(*matches)
-    for count in CANDIDATES_TRIED:
-        ids = connection.scalars(candidates.limit(count)).all()
-        among: ColumnElement[bool] = rowid.in_(ids)
-        if sqlite and ids:
-            # FTS5 would run the whole search again for each id, but can skip to a range.
-            among = rowid.between(min(ids), max(ids)) & (rowid + 0).in_(ids)
-        found = headlines.c.id.in_(connection.scalars(matching.where(among)).all())
-        listed = connection.scalar(select(func.count()).where(found, LISTED)) or 0
-        if listed >= limit or len(ids) < count:
-            return select(headlines.c.id).where(found).order_by(*_NEWEST_FIRST)
-        if listed / count < limit / CANDIDATES_TRIED[-1]:
-            break
-    if sqlite:
-        return candidates.where(headlines.c.id.in_(matching))
-    return candidates.where(headlines.c.id == any_(func.array(matching.scalar_subquery())))
-
-
-def _candidates(
-    connection: Connection, selection: Selection, before: Position | None
-) -> Select[Any]:
-    """The ids, newest first, of the headlines that lack only the wanted words."""
-    column = headlines.c
-    query = select(column.id).where(*selection.scope.conditions(connection))
-    if selection.emotions:
-        query = query.where(column.emotion.in_(selection.emotions))
-    if selection.start:
-        query = query.where(column.published >= selection.start)
-    if selection.end:
-        query = query.where(column.published < selection.end)
-    if selection.timed:
-        query = query.where(TIMED)
+    query = select(_column.id).where(LISTED, *conditions(connection, selection))
     if before:
         query = query.where(
-            column.published <= before.published,
-            (column.published < before.published) | (column.id < before.id),
+            _column.published <= before.published,
+            (_column.published < before.published) | (_column.id < before.id),
         )
-    return query.order_by(*_NEWEST_FIRST)
+    newest_first = query.order_by(_column.published.desc(), _column.id.desc())
+    ids = connection.scalars(newest_first.limit(limit)).all()
+    found = by_ids(connection, ids)
+    return [found[headline_id] for headline_id in ids]
 
 
-def find_headline(connection: Connection, headline_id: int) -> Headline | None:
-    row = connection.execute(select(headlines).where(headlines.c.id == headline_id, LISTED)).first()
-    return Headline.of(row) if row else None
+def oldest_first(
+    connection: Connection, selection: Selection
+) -> Generator[list[Headline], None, None]:
+    """Every selected headline that has not been pruned, a batch at a time."""
+    query = _HEADLINES.where(LISTED, *conditions(connection, selection))
+    query = query.order_by(_column.published, _column.id).execution_options(yield_per=CHUNK)
+    with connection.execute(query) as result:
+        for rows in result.partitions():
+            yield list(map(_headline, rows))
 
 
-def stored_outlets(connection: Connection) -> list[str]:
-    """One step through the index for each outlet, where DISTINCT would read all of it."""
-    outlet = headlines.c.outlet
-    found = select(func.min(outlet).label("name")).cte(recursive=True)
-    following = select(func.min(outlet)).where(outlet > found.c.name).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.name.is_not(None)))
-    return sorted(connection.scalars(select(found.c.name).where(found.c.name.is_not(None))))
+def count_pruned(connection: Connection, selection: Selection) -> int:
+    query = select(func.count()).where(~LISTED, *conditions(connection, selection))
+    return connection.scalar(query) or 0
 
 
-def outlets_named(connection: Connection, config: Config, name: str) -> tuple[str, ...]:
-    """By any spelling. An unknown one is an error, since no results would look like an answer."""
-    known = sorted({*stored_outlets(connection), *(feed.outlet for feed in config.feeds)})
-    same = tuple(outlet for outlet in known if normalise(outlet) == normalise(name))
-    if not same:
-        require_known("outlet", name, known)
-    return same
+def _headline(row: Row[Any]) -> Headline:
+    values: dict[str, Any] = dict(zip(row._fields, row, strict=True))
+    del values["outlet_id"], values["topics"]
+    probabilities = {emotion: values.pop(f"p_{emotion}") for emotion in EMOTIONS}
+    for text in ("title", "raw_title", "summary"):
+        values[text] = values[text] or ""
+    for listed in ("titles", "sections", "tags"):
+        values[listed] = values[listed] or []
+    return Headline(**values, probabilities=probabilities if values["model"] else None)

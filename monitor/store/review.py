@@ -3,14 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.core.share import Labelled
-from monitor.store.labels import majority
-from monitor.store.listing import LISTED, Headline, find_headline, stored_outlets
+from monitor.core.headline import Headline, Label
+from monitor.core.share import Counted
+from monitor.store.labels import labels_of, majority
+from monitor.store.listing import find_headline
+from monitor.store.outlets import outlet_id, stored_outlets
+from monitor.store.selection import LISTED, OUTLET, WITH_OUTLETS
 from monitor.store.tables import headlines, labels
 from monitor.store.tallies import stored_span
 
@@ -25,8 +28,8 @@ _LABELLABLE = LISTED & _column.model_emotion.is_not(None)
 class Audited(NamedTuple):
     """One headline, as the model and as the majority of its auditors labelled it."""
 
-    model: Labelled
-    team: Labelled
+    model: Counted
+    team: Counted
 
 
 def _done_by(person: str, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -58,13 +61,17 @@ def audit_draw(connection: Connection, person: str) -> Headline | None:
     span = stored_span(connection)
     if span is None:
         return None
-    audited = select(_column.outlet).join(labels).where(labels.c.person == person, labels.c.audit)
+    audited = (
+        select(_column.outlet_id).join(labels).where(labels.c.person == person, labels.c.audit)
+    )
     done = Counter(connection.scalars(audited))
     scrambled = _column.id * _MULTIPLIER % _PRIME
-    for outlet in sorted(stored_outlets(connection), key=lambda name: done[name]):
+    for outlet in sorted(stored_outlets(connection), key=lambda name: done[outlet_id(name)]):
         drawn = connection.scalar(
             select(_column.id)
-            .where(_column.outlet == outlet, _column.published > span[1] - AUDIT_PERIOD)
+            .where(
+                _column.outlet_id == outlet_id(outlet), _column.published > span[1] - AUDIT_PERIOD
+            )
             .where(_LABELLABLE, ~_done_by(person, labels.c.audit))
             .order_by(scrambled * scrambled % _PRIME)
             .limit(1)
@@ -81,19 +88,19 @@ def count_labels(connection: Connection, person: str, *, audit: bool) -> int:
 
 def audited_headlines(connection: Connection) -> list[Audited]:
     """Leaves out a headline retitled since, whose model label is of another title."""
-    shown = (_column.id, _column.published, _column.outlet, _column.story, _column.model_emotion)
-    votes: dict[Labelled, list[Emotion]] = defaultdict(list)
+    shown = (_column.id, _column.published, OUTLET, _column.story, _column.model_emotion)
+    votes: dict[Counted, list[Emotion]] = defaultdict(list)
     for *headline, vote in connection.execute(
         select(*shown, labels.c.emotion)
-        .join(labels)
+        .select_from(WITH_OUTLETS.join(labels))
         .where(labels.c.audit, _column.model_emotion.is_not(None))
         .where(func.coalesce(_column.title, labels.c.title) == labels.c.title)
         .order_by(labels.c.at, labels.c.person)
     ):
-        votes[Labelled._make(headline)].append(vote)
+        votes[Counted(*headline)].append(vote)
     return [Audited(model, model._replace(emotion=majority(cast))) for model, cast in votes.items()]
 
 
-def label_by(connection: Connection, headline_id: int, person: str) -> Row[Any] | None:
-    theirs = (labels.c.headline_id == headline_id, labels.c.person == person)
-    return connection.execute(select(labels).where(*theirs)).first()
+def label_by(connection: Connection, headline_id: int, person: str) -> Label | None:
+    given = labels_of(connection, [headline_id])[headline_id]
+    return next((label for label in given if label.person == person), None)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.notice import Story
-from monitor.store.listing import LISTED
+from monitor.store.selection import LISTED, OUTLET, WITH_OUTLETS
 from monitor.store.tables import headlines
 
 _column = headlines.c
@@ -28,7 +28,7 @@ def leading_stories(
     """Up to `each` stories for each emotion: those most outlets carry, then the surest labels."""
     shown = [_between(start, end), LISTED, _column.emotion.is_not(None)]
     order = (
-        func.count(_column.outlet.distinct()).desc(),
+        func.count(_column.outlet_id.distinct()).desc(),
         func.max(_CONFIDENCE).desc(),
         _column.story,
     )
@@ -51,7 +51,8 @@ def leading_stories(
 
     members = defaultdict(list)
     for row in connection.execute(
-        select(_column.story, _column.emotion, _column.outlet, _column.title, _column.url)
+        select(_column.story, _column.emotion, OUTLET, _column.title, _column.url)
+        .select_from(WITH_OUTLETS)
         .where(_between(start, end), LISTED, _column.story.in_(emotion_of))
         .order_by(_column.published, _column.id)
     ):

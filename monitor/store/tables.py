@@ -25,8 +25,7 @@ from sqlalchemy import (
 
 from monitor.core.emotions import EMOTIONS
 
-SCHEMA_VERSION = "0001"
-TIMED_PRECISIONS = ("time", "seen")
+SCHEMA_VERSION = "0002"
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -59,18 +58,23 @@ def _required(name: str, *kind: Any) -> Column[Any]:
 
 metadata = MetaData()
 
-Headline = dict[str, Any]
-"""A row of the headlines table."""
+outlets = Table(
+    "outlets",
+    metadata,
+    # A hash of the normalised name, so every spelling gives the same id without a look-up.
+    _id(),
+    _required("name", Text),
+    _required("key_name", Text),
+)
 
+# core.headline.Headline explains the columns. The texts are null once pruned.
 headlines = Table(
     "headlines",
     metadata,
     _id(),
-    _required("outlet", Text),
-    # The title and the other texts are null once pruned; the rest stays, and with it the trends.
+    _required("outlet_id", BigInteger),
     Column("title", Text),
     Column("raw_title", Text),
-    # Null until retitled, then every title, oldest first: title, raw_title, seen, feed.
     Column("titles", Json),
     Column("url", Text),
     Column("summary", Text),
@@ -79,24 +83,22 @@ headlines = Table(
     # Sections and tags, normalised for filtering: |sport|رياضه|
     _required("topics", Text),
     _required("published", UtcTime),
-    # "time", "date" (published is local midnight), "seen" (new since the poll before), or
-    # "unknown" (undated, and possibly much older than first_seen).
     _required("precision", Text),
     _required("first_seen", UtcTime),
-    # "polled" or "imported".
     _required("origin", Text),
     Column("feed_id", BigInteger),
     _required("story", BigInteger),
-    # People's majority if there is one, else the model's. Null if the title is not Arabic.
     Column("emotion", Text),
-    # What live rules count. Null if the headline may not trigger one; `reclassify` leaves it be.
     Column("live_emotion", Text),
     Column("model_emotion", Text),
     Column("model", Text),
     *(Column(f"p_{emotion}", Double) for emotion in EMOTIONS),
-    # Covers the query behind every share.
-    Index("headlines_by_time", "published", "id", "outlet", "story", "emotion", "precision"),
-    Index("headlines_by_outlet", "outlet", "published", "id", "emotion"),
+    Column("event", BigInteger),
+    Column("gravity", Double),
+    Index("headlines_by_time", "published", "id", "emotion"),
+    Index("headlines_by_outlet", "outlet_id", "published", "id", "emotion"),
+    # This also finds, oldest first, the headlines that wait to be grouped.
+    Index("headlines_by_event", "event", "published", "id"),
 )
 
 # Hashes of the GUIDs, links and titles that identify a headline. They outlive pruning.
@@ -136,9 +138,9 @@ day_tallies = Table(
 feeds = Table(
     "feeds",
     metadata,
-    # A hash of the outlet and the URL, which may hold a password and is not stored.
+    # The id is a hash of the outlet and the URL. The URL may hold a password, so it is not stored.
     _id(),
-    _required("outlet", Text),
+    _required("outlet_id", BigInteger),
     _required("address", Text),
     _required("next_poll", UtcTime),
     Column("leased_until", UtcTime),
@@ -151,10 +153,11 @@ feeds = Table(
     Column("etag", Text),
     Column("last_modified", Text),
     Column("last_full_fetch", UtcTime),
-    # Digests of the entries last read, which need no parsing when they come again.
+    Column("body_digest", BigInteger),
     Column("digests", Json),
-    # Keys of GUIDs and links that have carried two titles at once.
     Column("distrusted", Json),
+    Column("unread", Integer, nullable=False, server_default="0"),
+    Column("unread_cause", Text),
 )
 
 outages = Table(
@@ -198,8 +201,8 @@ episodes = Table(
     Index("episodes_by_end", "ended"),
 )
 
-events = Table(
-    "events",
+notices = Table(
+    "notices",
     metadata,
     _id(),
     _required("episode_id", BigInteger, ForeignKey("episodes.id")),
@@ -207,9 +210,9 @@ events = Table(
     # "firing", "escalated", "update", "reminder" or "resolved".
     _required("change", Text),
     _required("silenced", Boolean),
-    # monitor.core.notice.Notice as JSON. Never updated.
+    # A core.notice.Notice as JSON. It is never updated.
     _required("notice", Json),
-    Index("events_by_time", "at"),
+    Index("notices_by_time", "at"),
 )
 
 silences = Table(

@@ -8,21 +8,18 @@ from itertools import groupby
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from monitor.config import Config
 from monitor.core.clock import DAY, day_start, days_from, local_day, round_down
 from monitor.core.hashing import key_of
-from monitor.core.share import Labelled, Tally, tally, tally_by_outlet
+from monitor.core.selection import Scope, Selection
+from monitor.core.share import Counted, Tally, tally, tally_by_outlet
 from monitor.store.database import Database
 from monitor.store.rows import chunks, insert_many
-from monitor.store.scope import EVERYTHING, Scope
-from monitor.store.tables import TIMED_PRECISIONS, day_tallies, headlines
+from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions
+from monitor.store.tables import day_tallies, headlines
 
 DAYS_PER_TRANSACTION = 14
-
-TIMED = headlines.c.precision.in_(TIMED_PRECISIONS)
-"""Headlines whose hour is known. Only these belong in a window shorter than a day."""
 
 
 @dataclass(frozen=True)
@@ -31,29 +28,22 @@ class DayTally:
     by_outlet: dict[str, Tally] = field(default_factory=dict)
 
 
-def comparable_with(model: str) -> ColumnElement[bool]:
-    """Models differ in how often they say negative, so one's past is no normal for another."""
-    return headlines.c.model == model
+def counted(connection: Connection, selection: Selection, *, live: bool = False) -> list[Counted]:
+    """The selected headlines that have an emotion, oldest first.
 
-
-def labelled(
-    connection: Connection,
-    scope: Scope,
-    start: datetime,
-    end: datetime,
-    *conditions: ColumnElement[bool],
-    live: bool = False,
-) -> list[Labelled]:
-    """The labelled headlines from `start` up to but not including `end`, oldest first."""
+    With `live`, only those that may trigger a rule, with the emotions that they arrived with.
+    """
     column = headlines.c
     emotion = column.live_emotion if live else column.emotion
-    window = select(column.id).where(column.published >= start, column.published < end)
     query = (
-        window.add_columns(column.published, column.outlet, column.story, emotion)
-        .where(emotion.is_not(None), *scope.conditions(connection, window.subquery()), *conditions)
+        select(
+            column.id, column.published, OUTLET, column.story, emotion, column.event, column.gravity
+        )
+        .select_from(WITH_OUTLETS)
+        .where(emotion.is_not(None), *conditions(connection, selection))
         .order_by(column.published, column.id)
     )
-    return list(map(Labelled._make, connection.execute(query).all()))
+    return list(map(Counted._make, connection.execute(query).all()))
 
 
 def daily_tallies(
@@ -84,7 +74,8 @@ def stored_span(connection: Connection) -> tuple[datetime, datetime] | None:
 def count_timed_days(connection: Connection, start: datetime, end: datetime, zone: ZoneInfo) -> int:
     """The local days of a range that have a headline whose hour is known."""
     published = headlines.c.published
-    first_from = select(published).where(published >= bindparam("start"), published < end, TIMED)
+    timed = conditions(connection, Selection(end=end, timed=True))
+    first_from = select(published).where(published >= bindparam("start"), *timed)
     first_from, days = first_from.order_by(published).limit(1), 0
     while found := connection.scalar(first_from, {"start": start}):
         start, days = day_start(local_day(found, zone) + DAY, zone), days + 1
@@ -104,10 +95,11 @@ def forget_tallies(connection: Connection, changed: Iterable[datetime]) -> None:
         )
 
 
-def cache_tallies(database: Database, config: Config, now: datetime) -> None:
-    """Fill the cache up to yesterday, for everything and for each watchlist."""
-    zone = config.timezone
-    for scope in (EVERYTHING, *map(Scope.of_watchlist, config.watchlists)):
+def cache_tallies(
+    database: Database, scopes: Iterable[Scope], zone: ZoneInfo, now: datetime
+) -> None:
+    """Fill the cache up to yesterday."""
+    for scope in scopes:
         key = key_of(scope, zone)
         starts = select(day_tallies.c.start).where(day_tallies.c.scope == key)
         with database.read() as connection:
@@ -117,8 +109,8 @@ def cache_tallies(database: Database, config: Config, now: datetime) -> None:
         for batch in chunks((day for day in days if day not in cached), DAYS_PER_TRANSACTION):
             with database.write() as connection:
                 rows = [
-                    {"start": day_start(day, zone), "scope": key, "tallies": _pack(counted)}
-                    for day, counted in _count_days(connection, scope, batch, zone)
+                    {"start": day_start(day, zone), "scope": key, "tallies": _pack(tallies)}
+                    for day, tallies in _count_days(connection, scope, batch, zone)
                 ]
                 # Another process may have filled the same days meanwhile.
                 same_days = day_tallies.c.start.in_([row["start"] for row in rows])
@@ -136,14 +128,14 @@ def _count_days(
         run = [day for _, day in numbered]
         by_day = defaultdict(list)
         start, end = day_start(run[0], zone), day_start(run[-1] + DAY, zone)
-        for headline in labelled(connection, scope, start, end):
+        for headline in counted(connection, Selection(scope, start, end)):
             by_day[local_day(headline.published, zone)].append(headline)
         for day in run:
             yield day, DayTally(tally(by_day[day]), tally_by_outlet(by_day[day]))
 
 
 def _pack(day: DayTally) -> dict[str, Any]:
-    # No outlet has an empty name.
+    # The overall tally goes under the empty name, which no outlet has.
     tallies = {"": day.overall, **day.by_outlet}
     return {name: [each.weights, each.total, each.headlines] for name, each in tallies.items()}
 

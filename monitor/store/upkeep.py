@@ -14,7 +14,7 @@ from monitor.core.resources import SQLITE_PREFIX
 from monitor.store.database import Database, open_database
 from monitor.store.headlines import replace_words
 from monitor.store.rows import CHUNK, insert_many
-from monitor.store.scope import searchable, words_match
+from monitor.store.search import searchable, words_match
 from monitor.store.tables import headline_words, headlines, labels, metadata, outbox
 
 PRUNED_COLUMNS = ("title", "raw_title", "titles", "url", "summary", "sections", "tags")
@@ -83,6 +83,8 @@ def prune(database: Database, before: datetime, watched_terms: Collection[str]) 
                 headlines.update()
                 .where(headlines.c.id.in_(ids))
                 .values(dict.fromkeys(PRUNED_COLUMNS))
+                # With no text it could never be grouped, so it becomes an event of its own.
+                .values(event=func.coalesce(headlines.c.event, headlines.c.id))
             )
         last_id = ids[-1]
         yield len(ids)

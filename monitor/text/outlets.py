@@ -68,6 +68,12 @@ _HOST = re.compile(r"(?i)(?:[a-z0-9-]+\.)*?([a-z0-9-]+)\.(?:com|net|org|info|new
 _FEED_TITLE_PARTS = re.compile(r"\s[-–—]\s|[|:>]")
 
 
+@lru_cache(maxsize=4096)
+def outlet_key(name: str) -> str:
+    """The form in which two spellings of an outlet's name are equal. It is stored."""
+    return " ".join(words(name)) or name
+
+
 def is_signature(text: str, outlet_names: frozenset[str]) -> bool:
     """Whether `text` can only be the name or address of an outlet."""
     if _HOST.match(text) and " " not in text:

@@ -1,5 +1,6 @@
 """The read-only JSON API of docs/api.md, and the endpoints for"""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -7,16 +8,17 @@ from flask.typing import ResponseReturnValue
 from pydantic_core import to_jsonable_python as plain
 
 from monitor.alerts.live import current_shares
+from monitor.archive.exchange import as_record
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
 from monitor.core.errors import InputError
 from monitor.core.report import Figure
-from monitor.core.share import story_name, tally
+from monitor.core.share import tally
 from monitor.health.verdict import health
 from monitor.reports.trends import build_trend
-from monitor.store.feeds import feed_health
-from monitor.store.history import events_before
-from monitor.store.tallies import TIMED, labelled
+from monitor.store.feeds import feed_states
+from monitor.store.history import notices_before
+from monitor.store.tallies import counted
 from monitor.web.archive import find_report, issued_after_cursor
 from monitor.web.filters import Filters, number
 from monitor.web.links import here
@@ -25,6 +27,10 @@ from monitor.web.visit import current_visit
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1_000
 SCOPE = ("from", "to", "outlet", "watchlist", "emotion")
+HEADLINE_KEYS = (
+    *("id", "outlet", "title", "url", "summary", "published", "precision", "story", "event"),
+    *("gravity", "emotion", "model_emotion", "model", "probabilities"),
+)
 PAGING = ("limit", "cursor")
 
 routes = Blueprint("api", __name__)
@@ -36,8 +42,8 @@ def headlines() -> ResponseReturnValue:
     visit = current_visit()
     with visit.database.read() as connection:
         found, cursor = Filters.of(visit).page(connection, _limit())
-    # As text, because JavaScript's numbers cannot hold 64 bits.
-    return _paged([{**dict(each), "story": story_name(each.story)} for each in found], cursor)
+    records = (as_record(headline) | {"id": headline.id} for headline in found)
+    return _paged([{key: record[key] for key in HEADLINE_KEYS} for record in records], cursor)
 
 
 @routes.get("/api/trend")
@@ -45,10 +51,12 @@ def trend() -> ResponseReturnValue:
     _takes(*SCOPE)
     visit = current_visit()
     filters = Filters.of(visit)
-    emotions = filters.emotions or visit.config.negative
+    emotions = filters.selection.emotions or visit.config.negative
     with visit.database.read() as connection:
         days = filters.days(connection)
-        found = build_trend(connection, visit.config, filters.scope, emotions, days, visit.now)
+        found = build_trend(
+            connection, visit.config, filters.selection.scope, emotions, days, visit.now
+        )
     return found.model_dump(mode="json")
 
 
@@ -57,12 +65,12 @@ def share() -> ResponseReturnValue:
     _takes(*SCOPE)
     visit = current_visit()
     filters = Filters.of(visit)
-    start, end = filters.start, filters.end
+    start, end = filters.selection.start, filters.selection.end
     if not start or not end or end - start > MAX_WINDOW:
         raise InputError("give from and to, at most 2 days apart; /api/trend takes longer ranges")
     with visit.database.read() as connection:
-        window = labelled(connection, filters.scope, start, end, *[TIMED] * filters.timed)
-    figure = Figure.of(tally(window), filters.emotions or visit.config.negative)
+        window = counted(connection, replace(filters.selection, emotions=()))
+    figure = Figure.of(tally(window), filters.selection.emotions or visit.config.negative)
     return figure.model_dump(mode="json")
 
 
@@ -92,7 +100,7 @@ def alerts() -> ResponseReturnValue:
     _takes(*PAGING)
     limit = _limit()
     with current_visit().database.read() as connection:
-        events = events_before(connection, number("cursor"), limit + 1)
+        events = notices_before(connection, number("cursor"), limit + 1)
     items = [{**dict(event.notice), "silenced": event.silenced} for event in events[:limit]]
     return _paged(items, events[limit - 1].id if events[limit:] else None)
 
@@ -102,7 +110,7 @@ def feeds() -> ResponseReturnValue:
     _takes()
     visit = current_visit()
     with visit.database.read() as connection:
-        states = feed_health(connection, visit.config.feeds)
+        states = feed_states(connection, visit.config.feeds)
     shown = ("answering", "last_success", "last_new_item", "failing_since", "error", "next_poll")
     items = [
         {"outlet": state.feed.outlet, "address": state.feed.address}

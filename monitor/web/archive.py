@@ -6,9 +6,9 @@ from sqlalchemy import Connection
 
 from monitor.core.clock import Days
 from monitor.core.errors import InputError
+from monitor.core.period import checked_days, parse_day
 from monitor.core.report import Figure, Report
 from monitor.reports.build import build_report, issued_report
-from monitor.reports.period import checked_days, parse_day
 from monitor.reports.render import FORMATS, render_report
 from monitor.store.reports import issued_page
 from monitor.web.filters import newest_day, number, text

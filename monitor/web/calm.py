@@ -8,7 +8,10 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.store.listing import Headline, Selection, newest_headlines, stored_outlets
+from monitor.core.headline import Headline
+from monitor.core.selection import Selection
+from monitor.store.listing import newest_headlines
+from monitor.store.outlets import stored_outlets
 from monitor.web.access import feed_key
 from monitor.web.filters import Filters, emotions, text
 from monitor.web.visit import Visit, current_visit, page
@@ -65,7 +68,9 @@ def _entries(visit: Visit, count: int) -> list[Headline]:
     filters = Filters.of(visit)
     with visit.database.read() as connection:
         found = newest_headlines(
-            connection, Selection(filters.scope, filters.search, allowed), 3 * count
+            connection,
+            Selection(filters.selection.scope, search=filters.selection.search, emotions=allowed),
+            3 * count,
         )
     firsts = {headline.story: headline for headline in found}.values()
     return sorted(firsts, key=lambda headline: headline.published, reverse=True)[:count]

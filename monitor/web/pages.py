@@ -8,17 +8,17 @@ from sqlalchemy import Connection
 from monitor.alerts.live import current_shares
 from monitor.core.clock import Days, local_day
 from monitor.core.notice import Notice
+from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
 from monitor.health.verdict import FAILURES_SHOWN_FOR
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
-from monitor.reports.period import LONGEST_DAYS
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
 from monitor.store.episodes import active_silences, latest_notice, recent_episodes
-from monitor.store.feeds import feed_health, last_round
-from monitor.store.history import events_before
-from monitor.store.listing import stored_outlets
+from monitor.store.feeds import feed_states, last_round
+from monitor.store.history import notices_before
+from monitor.store.outlets import stored_outlets
 from monitor.store.tallies import stored_span
 from monitor.web.filters import Filters, newest_day, number, text
 from monitor.web.links import Links
@@ -54,14 +54,16 @@ def trends() -> str:
     filters, config = Filters.of(visit), visit.config
     with visit.database.read() as connection:
         days = filters.days(connection)
-        emotions = filters.emotions or config.negative
+        emotions = filters.selection.emotions or config.negative
         span, last = stored_span(connection), newest_day(connection, visit)
         stored_days = (last - local_day(span[0], config.timezone)).days + 1 if span else 1
         kept = {name: text(name) for name in ("outlet", "watchlist")}
         kept["emotion"] = text("emotion") or "negative"
         return page(
             "trends.html",
-            trend=build_trend(connection, config, filters.scope, emotions, days, visit.now),
+            trend=build_trend(
+                connection, config, filters.selection.scope, emotions, days, visit.now
+            ),
             days=days,
             links=Links(visit.say, days, kept),
             outlets=stored_outlets(connection),
@@ -86,7 +88,7 @@ def headlines() -> str:
 def alerts() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
-        events = events_before(connection, number("cursor"), EVENTS_PER_PAGE + 1)
+        events = notices_before(connection, number("cursor"), EVENTS_PER_PAGE + 1)
         return page(
             "alerts.html",
             events=events[:EVENTS_PER_PAGE],
@@ -102,7 +104,7 @@ def feeds() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
         gaps = find_gaps(connection, visit.config, visit.now - GAPS_SHOWN_FOR, visit.now, visit.now)
-        states = feed_health(connection, visit.config.feeds)
+        states = feed_states(connection, visit.config.feeds)
         return page(
             "feeds.html",
             feeds=sorted(states, key=lambda state: (state.answering, state.feed.outlet)),

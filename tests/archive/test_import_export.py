@@ -11,9 +11,10 @@ from monitor.cli import app
 from monitor.core.errors import InputError
 from monitor.core.item import Item
 from monitor.ingest.entries import Source, to_entry
-from monitor.ingest.identity import Trust
+from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.store.labels import add_label
+from monitor.store.outlets import KnownOutlets
 from monitor.store.tables import headlines
 
 FIRE, WIN = "مصرع أربعة عمال في حريق مستودع", "المنتخب يتوج بكأس البطولة"
@@ -191,7 +192,9 @@ def test_a_misspelt_filter_is_an_error_and_overwrites_nothing(lite, filters):
 def polled(database, config, classifier):
     """Headlines with everything that polling and people can add to them."""
     now = datetime(2025, 3, 1, 10, 0, 0, 123456, tzinfo=UTC)
-    source = Source("=الساحل", config.timezone, "محلي", feed_id=-(2**62) - 1, just_polled=True)
+    with database.read() as connection:
+        outlet = KnownOutlets(connection).named("=الساحل")
+    source = Source(outlet, config.timezone, "محلي", feed_id=-(2**62) - 1, just_polled=True)
     first = [
         Item(f"شاهد.. {WIN}", "https://coast.example/1", published=now, tags=("أ, ب", "ج")),
         Item('=1+1 "خبر"\r\nفي\u2028سطرين - BBC', summary="'-ملخص"),
@@ -202,7 +205,8 @@ def polled(database, config, classifier):
         for hours, items in enumerate([first, retitled]):
             at = now + timedelta(hours=hours)
             entries = [to_entry(item, source, at) for item in items]
-            ingest(connection, entries, Trust(), classifier, config.timezone)
+            label_with_model([entry.headline for entry in entries], classifier)
+            ingest(connection, entries, config.timezone)
             add_label(connection, 1, f"person {hours}", "surprise", at, audit=not hours)
         connection.execute(headlines.update().where(headlines.c.id == 2).values(model="older"))
 

@@ -76,7 +76,6 @@ def test_terms_typed_in_one_pair_of_quotes_are_separate_terms(load):
         ('[[alerts]]\nname = "a"\nwindow = "3M"', "minutes or months"),
         ('[[alerts]]\nname = "a"\nkind = "shift"\nwarning = 0.47', "not shares"),
         (FEED + 'section = "sport"\n[[alerts]]\nname = "a"\nsections = ["sports"]', "mean 'sport'"),
-        (FEED + FEED.replace("الرياض", "الرّياض").replace("rss", "atom"), "also spelt"),
         (FEED + FEED, "listed 2 times"),
         ('[feeds]\noutlet = "a"', "sections as [[name]]"),
         ('[[feeds]]\noutlet = "a"\nurl = "file:///etc/hostname"', "starts with http"),
@@ -110,3 +109,10 @@ def test_the_reference_describes_every_key():
     reference = (DEFAULT_CONFIG.parent / "docs" / "config.md").read_text(encoding="utf-8")
     keys = {key for section in Section.__subclasses__() for key in section.model_fields}
     assert {key for key in keys if not re.search(rf"`\[*{key}\]*`", reference)} == set()
+
+
+def test_feeds_and_rules_may_spell_an_outlet_in_different_ways(load):
+    respelt = FEED.replace("الرياض", "الرّياض").replace("rss", "atom")
+    config = load(FEED + respelt + '[[alerts]]\nname = "a"\noutlets = ["الريـاض"]')
+    assert [feed.outlet for feed in config.feeds] == ["الرياض", "الرياض"]
+    assert config.scope_of(config.alerts[0]).outlets == ("الرياض",)

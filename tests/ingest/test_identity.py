@@ -5,11 +5,11 @@ import pytest
 
 from monitor.core.clock import DAY
 from monitor.core.item import Item
+from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import tally
 from monitor.ingest.identity import Trust, canonical_link
 from monitor.store.labels import add_label
-from monitor.store.scope import EVERYTHING, Scope
-from monitor.store.tallies import labelled
+from monitor.store.tallies import counted
 from tests.support.newsroom import NOON, minutes
 
 FAIR = "افتتاح معرض الكتاب في جدة"
@@ -24,7 +24,7 @@ def item(title, link=None, guid=None, published=NOON, **more):
 
 def in_scope(newsroom, scope=EVERYTHING):
     with newsroom.database.read() as connection:
-        return labelled(connection, scope, NOON - DAY, NOON + DAY)
+        return counted(connection, Selection(scope, NOON - DAY, NOON + DAY))
 
 
 @pytest.mark.parametrize(
@@ -183,5 +183,5 @@ def test_neither_order_nor_repetition_changes_what_is_counted(newsroom, seed):
     random.Random(seed).shuffle(sightings)
     for outlet, feed, sighting in sightings:
         newsroom.store(sighting, outlet=outlet, feed=feed)
-    counted = tally(in_scope(newsroom))
-    assert (counted.count(["sadness"]), counted.total, counted.headlines) == (2, 5, 10)
+    stories = tally(in_scope(newsroom))
+    assert (stories.count(["sadness"]), stories.total, stories.headlines) == (2, 5, 10)

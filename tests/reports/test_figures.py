@@ -40,7 +40,9 @@ def test_the_lead_compares_the_day_with_the_one_before_and_with_normal(newsroom)
     publish_on(newsroom, YESTERDAY - DAY, 10, 10)
     publish_on(newsroom, YESTERDAY, 24, 16)
     uncached = report_of(newsroom)
-    cache_tallies(newsroom.database, newsroom.config, newsroom.now)
+    cache_tallies(
+        newsroom.database, newsroom.config.counted_scopes, newsroom.config.timezone, newsroom.now
+    )
 
     assert report_of(newsroom) == uncached
     assert sentences.verdict(SAY, uncached) == "Darker than usual"

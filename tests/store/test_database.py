@@ -11,11 +11,11 @@ from monitor.core.clock import DAY, local_day
 from monitor.core.errors import InputError, StoreError
 from monitor.core.item import Item
 from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
+from monitor.core.selection import EVERYTHING, Scope
 from monitor.store import upkeep
 from monitor.store.database import open_database
 from monitor.store.episodes import active_silences, add_silence
 from monitor.store.labels import add_label, training_labels
-from monitor.store.scope import EVERYTHING, Scope
 from monitor.store.tables import SCHEMA_VERSION, headline_words, metadata
 from monitor.store.tallies import cache_tallies, daily_tallies
 from tests.support.newsroom import NOON, Newsroom
@@ -84,10 +84,14 @@ def test_no_error_shows_the_database_password(form):
 
 def test_cached_days_follow_late_arrivals_and_corrections(newsroom):
     newsroom.publish(1, 3)
-    cache_tallies(newsroom.database, newsroom.config, NOON + 2 * DAY)
+    cache_tallies(
+        newsroom.database, newsroom.config.counted_scopes, newsroom.config.timezone, NOON + 2 * DAY
+    )
     newsroom.publish(1, 0)
     assert sad_of_total(newsroom) == (2, 5)
-    cache_tallies(newsroom.database, newsroom.config, NOON + 2 * DAY)
+    cache_tallies(
+        newsroom.database, newsroom.config.counted_scopes, newsroom.config.timezone, NOON + 2 * DAY
+    )
     with newsroom.database.write() as connection:
         add_label(connection, 1, "Huda", "sadness", NOON)
     assert sad_of_total(newsroom) == (3, 5)
@@ -142,6 +146,6 @@ def test_pruning_keeps_trends_and_peoples_labels_and_nothing_comes_back(newsroom
         add_label(connection, 4, "Huda", "happiness", NOON)
     assert sum(upkeep.prune(newsroom.database, NOON + DAY, ["ميناء جدة", "مسلسل"])) == 3
     assert newsroom.store(*old).new == []
-    assert newsroom.titles() == [None, None, None, titles[3]]
+    assert newsroom.titles() == ["", "", "", titles[3]]
     assert (sad_of_total(newsroom), sad_of_total(newsroom, watched)) == ((1, 4), (1, 1))
     assert "عامل" not in str(everything(newsroom.database))

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.core.emotions import EMOTIONS, NEGATIVE
-from monitor.core.share import Labelled, Tally, tally, z_score
+from monitor.core.share import Counted, Tally, tally, z_score
 from tests.support.newsroom import NOON
 
 headlines = st.lists(
     st.builds(
-        Labelled,
+        Counted,
         st.just(0),
         st.just(NOON),
         st.just("A"),
@@ -20,7 +20,7 @@ headlines = st.lists(
 
 def test_a_story_is_split_equally_among_its_headlines():
     labels = [(1, "fear"), (1, "fear"), (1, "neutral"), (2, "neutral")]
-    counted = tally([Labelled(0, NOON, "A", story, emotion) for story, emotion in labels])
+    counted = tally([Counted(0, NOON, "A", story, emotion) for story, emotion in labels])
     assert counted.share(NEGATIVE) == pytest.approx(1 / 3)
     assert (counted.total, counted.headlines) == (2, 4)
 

@@ -12,9 +12,13 @@ from monitor.core.item import Item
 from monitor.emotion.classifier import Prediction
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Trust
+from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.store import feeds
-from monitor.store.tables import headlines, outbox
+from monitor.store.headlines import count_headlines
+from monitor.store.listing import by_ids
+from monitor.store.outlets import KnownOutlets
+from monitor.store.tables import outbox
 
 NOON = datetime(2026, 10, 13, 9, tzinfo=UTC)
 SLACK = {"name": "newsroom", "url": "http://127.0.0.1:9/never-called"}
@@ -47,10 +51,13 @@ class Newsroom:
             feeds.register(connection, self.config.feeds, self.now)
 
     def store(self, *items, outlet="A", feed=1, trust=None, **source):
-        source = Source(outlet, self.config.timezone, feed_id=feed, **source)
-        entries = [to_entry(item, source, self.now) for item in items]
         with self.database.write() as connection:
-            return ingest(connection, entries, trust or Trust(), self.model, self.config.timezone)
+            named = KnownOutlets(connection).named(outlet)
+            source = Source(named, self.config.timezone, feed_id=feed, **source)
+            entries = [to_entry(item, source, self.now) for item in items]
+            (trust or Trust()).vet(entries)
+            label_with_model([entry.headline for entry in entries], self.model)
+            return ingest(connection, entries, self.config.timezone)
 
     def publish(self, negative, other, *, over=None, dated=True, about="", **source):
         """Headlines spread evenly over the time `over` that ends now."""
@@ -65,11 +72,12 @@ class Newsroom:
     def feed_answers(self, number=0, **columns):
         with self.database.write() as connection:
             columns = {"last_new_item": self.now, **columns}
-            feeds.record_success(connection, self.config.feeds[number].id, self.now, **columns)
+            state = feeds.feed_states(connection, self.config.feeds)[number]
+            feeds.record_success(connection, state.id, self.now, **columns)
 
     def feed_fails(self, number=0):
         with self.database.write() as connection:
-            state = feeds.state_of(connection, self.config.feeds[number].id)
+            state = feeds.feed_states(connection, self.config.feeds)[number]
             feeds.record_failure(connection, state, "HTTP 403", self.now, self.now)
 
     def notices(self, after=timedelta(0)):
@@ -82,7 +90,8 @@ class Newsroom:
 
     def headlines(self):
         with self.database.read() as connection:
-            return connection.execute(select(headlines).order_by(headlines.c.id)).all()
+            found = by_ids(connection, range(1, count_headlines(connection) + 1))
+        return [found[key] for key in sorted(found)]
 
     def titles(self):
         return [headline.title for headline in self.headlines()]

@@ -44,7 +44,7 @@ def publish_verbatim(newsroom, title, url, published=None):
     item = Item(f"مصرع رقم {len(newsroom.headlines())}", published=published or newsroom.now)
     (stored,) = newsroom.store(item).new
     with newsroom.database.write() as connection:
-        this = headlines.c.id == stored["id"]
+        this = headlines.c.id == stored.id
         connection.execute(headlines.update().where(this).values(title=title, url=url))
 
 

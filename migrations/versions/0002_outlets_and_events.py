@@ -1,0 +1,98 @@
+"""Outlets become rows, and headlines get an event and a gravity."""
+
+from collections import defaultdict
+from datetime import timedelta
+
+import sqlalchemy as sa
+from alembic import op
+
+from monitor.core.hashing import key_of
+from monitor.ingest.identity import canonical_link
+from monitor.text.normalise import normalise
+from monitor.text.outlets import outlet_key
+
+revision = "0002"
+down_revision = "0001"
+
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+TIME = sa.DateTime(timezone=True)
+
+
+def upgrade() -> None:
+    for index in ("headlines_by_outlet", "headlines_by_time", "events_by_time"):
+        op.drop_index(index)
+    op.add_column("headlines", sa.Column("event", sa.BigInteger()))
+    op.add_column("headlines", sa.Column("gravity", sa.Double()))
+    # A pruned headline has no text to be grouped by, so it is an event of its own.
+    op.execute("UPDATE headlines SET event = id WHERE title IS NULL")
+    _make_outlets_rows()
+    op.create_index("headlines_by_time", "headlines", ["published", "id", "emotion"])
+    op.create_index("headlines_by_outlet", "headlines", ["outlet_id", "published", "id", "emotion"])
+    op.create_index("headlines_by_event", "headlines", ["event", "published", "id"])
+
+    op.add_column("feeds", sa.Column("body_digest", sa.BigInteger()))
+    op.add_column("feeds", sa.Column("unread", sa.Integer(), nullable=False, server_default="0"))
+    op.add_column("feeds", sa.Column("unread_cause", sa.Text()))
+    # The next poll reads every feed whole, because its entries may now be read better.
+    op.execute("UPDATE feeds SET digests = NULL, last_full_fetch = NULL")
+
+    op.rename_table("events", "notices")
+    op.create_index("notices_by_time", "notices", ["at"])
+    op.execute("DELETE FROM day_tallies")
+
+
+def _make_outlets_rows() -> None:
+    """Spellings of one name become one outlet, under the spelling that was polled last."""
+    outlets = op.create_table(
+        "outlets",
+        sa.Column("id", ID, autoincrement=False, primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key_name", sa.Text(), nullable=False),
+    )
+    connection = op.get_bind()
+    polled = "SELECT outlet FROM feeds ORDER BY last_success IS NULL, last_success DESC"
+    stored = "SELECT outlet FROM headlines GROUP BY outlet ORDER BY count(*) DESC, outlet"
+    names = [name for query in (polled, stored) for name in connection.scalars(sa.text(query))]
+    ids = {name: key_of(outlet_key(name)) for name in names}
+    spellings = defaultdict(list)
+    for name, outlet_id in ids.items():
+        spellings[outlet_id].append(name)
+    for outlet_id, (kept, *others) in spellings.items():
+        op.bulk_insert(outlets, [{"id": outlet_id, "name": kept, "key_name": kept}])
+        for other in others:
+            _rehash_keys(other, kept)
+
+    for name in ("headlines", "feeds"):
+        # SQLite cannot add a required column without a default.
+        op.add_column(
+            name, sa.Column("outlet_id", sa.BigInteger(), nullable=False, server_default="0")
+        )
+        if ids:
+            table = sa.table(name, sa.column("outlet", sa.Text), sa.column("outlet_id"))
+            as_ids = {outlet: sa.literal(each, sa.BigInteger) for outlet, each in ids.items()}
+            op.execute(table.update().values(outlet_id=sa.case(as_ids, value=table.c.outlet)))
+        op.drop_column(name, "outlet")
+
+
+def _rehash_keys(old: str, new: str) -> None:
+    """Let the headlines stored under one spelling be recognised under another."""
+    connection = op.get_bind()
+    headlines = sa.text(
+        "SELECT id, url, title, published FROM headlines WHERE outlet = :old AND title IS NOT NULL"
+    ).columns(published=TIME)
+    copy_key = sa.text(
+        "INSERT INTO headline_keys SELECT :new, headline_id FROM headline_keys WHERE key = :old"
+        " ON CONFLICT DO NOTHING"
+    )
+    for rows in connection.execute(headlines, {"old": old}).partitions(2_000):
+        pairs = []
+        for row in rows:
+            # The time zone is not stored, so the local day is one of three.
+            days = [row.published.date() + timedelta(days=offset) for offset in (-1, 0, 1)]
+            identities: list[tuple[object, ...]] = [("link", canonical_link(row.url or ""))]
+            identities += [("title", normalise(row.title), day) for day in days]
+            pairs += [
+                {"old": key_of(kind, old, *parts), "new": key_of(kind, new, *parts)}
+                for kind, *parts in identities
+            ]
+        connection.execute(copy_key, pairs)

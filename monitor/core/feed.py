@@ -1,0 +1,78 @@
+"""A feed, and what is known of it from polling."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+
+from monitor.core.outlet import Outlet
+
+
+class Feed(BaseModel, frozen=True):
+    outlet: str
+    url: str
+    section: str | None = None
+    timezone: ZoneInfo | None = None
+    silent_after: timedelta | None = None
+
+    @property
+    def address(self) -> str:
+        """The URL as it may be stored and shown: without a password or a query's values."""
+        parts = urlsplit(self.url)
+        host = parts.netloc.rpartition("@")[2]
+        return f"{parts.scheme}://{host}{parts.path}{'?…' if parts.query else ''}"
+
+    @property
+    def for_log(self) -> dict[str, str]:
+        return {"outlet": self.outlet, "feed": self.address}
+
+
+@dataclass(frozen=True, slots=True)
+class FeedState:
+    """How a configured feed is doing. The times are None until it has been polled."""
+
+    feed: Feed
+    outlet: Outlet
+    id: int
+    next_poll: datetime | None = None
+    leased_until: datetime | None = None
+    last_success: datetime | None = None
+    last_new_item: datetime | None = None
+    failing_since: datetime | None = None
+    last_failure: datetime | None = None
+    failures: int = 0
+    error: str | None = None
+    unread: int = 0
+    """How many entries of its last answer could not be read."""
+    unread_cause: str | None = None
+
+    @property
+    def answering(self) -> bool:
+        return self.last_success is not None and self.failing_since is None
+
+
+@dataclass(frozen=True, slots=True)
+class FeedMemory:
+    """What the last answer of a feed held, so that the next one need not all be read again."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+    last_full_fetch: datetime | None = None
+    body_digest: int | None = None
+    digests: list[int] | None = None
+    """One for each entry."""
+    distrusted: list[int] | None = None
+    """The keys of GUIDs and links that have carried two titles at once."""
+
+
+def failing_outlets(feeds: Iterable[FeedState]) -> dict[str, datetime]:
+    """Since when each outlet that has no working feed has had none."""
+    states = list(feeds)
+    answering = {state.feed.outlet for state in states if state.answering}
+    failing = sorted(
+        (state.failing_since, state.feed.outlet) for state in states if state.failing_since
+    )
+    return {outlet: since for since, outlet in failing if outlet not in answering}

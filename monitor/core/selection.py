@@ -1,0 +1,43 @@
+"""Which headlines a rule, a chart, a list or an export is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from monitor.core.emotions import Emotion
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A part of the news. An empty field restricts nothing."""
+
+    outlets: tuple[str, ...] = ()
+    exclude_outlets: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()
+    """A section is a feed's `section` or one of an item's tags."""
+    exclude_sections: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    """A headline must mention one of these."""
+    exclude_terms: tuple[str, ...] = ()
+
+    def has_outlet(self, outlet: str) -> bool:
+        return (not self.outlets or outlet in self.outlets) and outlet not in self.exclude_outlets
+
+
+EVERYTHING = Scope()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The headlines of a scope from `start` up to but not including `end`."""
+
+    scope: Scope = EVERYTHING
+    start: datetime | None = None
+    end: datetime | None = None
+    search: tuple[str, ...] = ()
+    """A headline must mention all of these."""
+    emotions: tuple[Emotion, ...] = ()
+    timed: bool = False
+    """Only headlines whose hour is known, which a window shorter than a day needs."""
+    model: str | None = None
+    """Only headlines that this model labelled."""
+    event: int | None = None

@@ -1,0 +1,77 @@
+"""A selection of headlines as SQL. Lists, counts, rules and exports all go through here."""
+
+from collections.abc import Iterable, Iterator
+
+from sqlalchemy import ColumnElement, Connection, func, or_, select
+
+from monitor.core.headline import TIMED_PRECISIONS
+from monitor.core.selection import Selection
+from monitor.store.outlets import outlet_id
+from monitor.store.search import words_match
+from monitor.store.tables import headline_words, headlines, outlets
+from monitor.text.normalise import normalise
+
+WITH_OUTLETS = headlines.join(outlets, outlets.c.id == headlines.c.outlet_id)
+OUTLET = outlets.c.name.label("outlet")
+LISTED = headlines.c.title.is_not(None)
+"""Pruned headlines still count, but have nothing to show."""
+
+_column = headlines.c
+
+
+def conditions(connection: Connection, selection: Selection) -> list[ColumnElement[bool]]:
+    """WHERE clauses on the headlines table."""
+    return [*_period(selection), *_columns(selection), *_words(connection, selection)]
+
+
+def topics_of(names: Iterable[str]) -> str:
+    """The `topics` column for some sections and tags."""
+    return "".join(f"|{topic}" for topic in sorted({normalise(name) for name in names})) + "|"
+
+
+def _period(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    if selection.start:
+        yield _column.published >= selection.start
+    if selection.end:
+        yield _column.published < selection.end
+
+
+def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    scope = selection.scope
+    if scope.outlets:
+        yield _column.outlet_id.in_(list(map(outlet_id, scope.outlets)))
+    if scope.exclude_outlets:
+        yield _column.outlet_id.not_in(list(map(outlet_id, scope.exclude_outlets)))
+    if scope.sections:
+        yield _in_any_section(scope.sections)
+    if scope.exclude_sections:
+        yield ~_in_any_section(scope.exclude_sections)
+    if selection.emotions:
+        yield _column.emotion.in_(selection.emotions)
+    if selection.timed:
+        yield _column.precision.in_(TIMED_PRECISIONS)
+    if selection.model:
+        yield _column.model == selection.model
+    if selection.event is not None:
+        yield _column.event == selection.event
+
+
+def _words(connection: Connection, selection: Selection) -> Iterator[ColumnElement[bool]]:
+    scope, matching = selection.scope, select(headline_words.c.rowid)
+    if selection.start:
+        # Ids mostly grow with time, so most of the index lies outside the period's range of ids.
+        # Adding 0 stops the database from walking the whole primary key to find that range.
+        ids = select(_column.id).where(*_period(selection)).subquery()
+        low, high = (select(end(ids.c.id + 0)).scalar_subquery() for end in (func.min, func.max))
+        matching = matching.where(headline_words.c.rowid.between(low, high))
+    wanted = [words_match(connection, [term]) for term in selection.search]
+    if scope.terms:
+        wanted.append(words_match(connection, scope.terms, scope.exclude_terms))
+    elif scope.exclude_terms:
+        yield _column.id.not_in(matching.where(words_match(connection, scope.exclude_terms)))
+    if wanted:
+        yield _column.id.in_(matching.where(*wanted))
+
+
+def _in_any_section(sections: Iterable[str]) -> ColumnElement[bool]:
+    return or_(*(_column.topics.contains(topics_of([section])) for section in sections))
