@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from monitor.core.emotions import Emotion
+from monitor.core.frozen import Frozen
 
 Kind = Literal["share", "shift", "count", "volume", "spread"]
 NoticeKind = Kind | Literal["feed-failing", "feed-silent"]
@@ -34,10 +33,6 @@ class Episode:
     queued: bool = False
     """Whether any webhook has been sent a message about it, and not only the log."""
     id: int | None = None
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class Part(Frozen):

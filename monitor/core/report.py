@@ -9,7 +9,8 @@ from pydantic import computed_field
 
 from monitor.core.clock import Days
 from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.core.notice import Frozen, Notice, Story
+from monitor.core.frozen import Frozen
+from monitor.core.notice import Notice, Story
 from monitor.core.share import Z_95, Tally, z_score
 
 MIN_STORIES = 10
