@@ -22,6 +22,7 @@ from monitor.core.emotions import EMOTIONS
 from monitor.reports.build import build_report
 from monitor.reports.render import render_report
 from monitor.store.database import open_database
+from monitor.store.outlets import add_outlets, outlet_id
 from monitor.store.rows import chunks, insert_many
 from monitor.store.search import searchable
 from monitor.store.tables import headline_words, headlines
@@ -56,13 +57,16 @@ def made_up_rows(now):
         sure = chance.uniform(0.3, 1)
         yield {
             "id": number,
-            "outlet": chance.choice(OUTLETS),
+            "outlet_id": outlet_id(chance.choice(OUTLETS)),
             "url": f"https://news.example/{number}",
             "topics": "|",
             "precision": "time",
             "origin": "polled",
             "model": "benchmark",
             "story": max(1, number - chance.randrange(20)) if chance.random() < 0.2 else number,
+            "event": max(1, number - int(chance.expovariate(0.02))) // 3,
+            "gravity": 3 * chance.random() ** 4,
+            "summary": "",
             **dict.fromkeys(("title", "raw_title"), title),
             **dict.fromkeys(("published", "first_seen"), published),
             **dict.fromkeys(("emotion", "live_emotion", "model_emotion"), emotion),
@@ -78,6 +82,8 @@ def copy_into(connection, table, rows):
 
 
 def fill(database):
+    with database.write() as connection:
+        add_outlets(connection, OUTLETS)
     insert = insert_many if database.file else copy_into
     for rows in chunks(made_up_rows(utc_now()), 20_000):
         words = [{"rowid": row["id"], "words": searchable(row["title"])} for row in rows]

@@ -45,6 +45,7 @@ def import_archives(
     from monitor.config import load_config
     from monitor.core.clock import utc_now
     from monitor.emotion.classifier import Classifier
+    from monitor.ingest.grouping import group_all_waiting
     from monitor.sources.dates import DayOrder, zone_named
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
@@ -58,6 +59,7 @@ def import_archives(
         importer = Importer(database, Classifier(settings.model), settings, options, now, _refused)
         for file in files:
             importer.import_file(file)
+        group_all_waiting(database)
         cache_tallies(database, settings.counted_scopes, settings.timezone, now)
     if importer.new_outlets:
         typer.echo(f"Outlets not seen before: {', '.join(importer.new_outlets)}", err=True)
@@ -108,6 +110,7 @@ def export(
     from monitor.core.clock import utc_now
     from monitor.core.errors import InputError
     from monitor.files.output import open_output
+    from monitor.ingest.grouping import group_all_waiting
     from monitor.store.database import open_database
     from monitor.store.listing import count_pruned
 
@@ -118,17 +121,19 @@ def export(
     is_csv = output_format is Format.CSV if output_format else suffix == ".csv"
     write = write_table if is_csv else write_json_lines
     period = Period.read(since, until, settings.timezone, utc_now())
-    with open_database(settings.database) as database, database.read() as connection:
-        selection = read_selection(
-            connection,
-            settings,
-            period,
-            outlets=outlet or (),
-            emotions=emotion or (),
-            terms=term or (),
-        )
-        records = exported(connection, selection, settings.timezone)
-        with open_output(out) as stream, closing(records):
-            write(stream, records)
-        if pruned := count_pruned(connection, selection):
-            typer.echo(f"Left out, having been pruned: {pruned:,} headlines.", err=True)
+    with open_database(settings.database) as database:
+        group_all_waiting(database)
+        with database.read() as connection:
+            selection = read_selection(
+                connection,
+                settings,
+                period,
+                outlets=outlet or (),
+                emotions=emotion or (),
+                terms=term or (),
+            )
+            records = exported(connection, selection, settings.timezone)
+            with open_output(out) as stream, closing(records):
+                write(stream, records)
+            if pruned := count_pruned(connection, selection):
+                typer.echo(f"Left out, having been pruned: {pruned:,} headlines.", err=True)

@@ -44,6 +44,7 @@ def report(
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
     from monitor.core.period import checked_days, parse_day
+    from monitor.ingest.grouping import group_all_waiting
     from monitor.reports.build import build_report, issued_report
     from monitor.reports.render import format_of, render_report
     from monitor.store.database import open_database
@@ -55,12 +56,14 @@ def report(
     days = checked_days(first, parse_day(to) if to else first)
     if first > today:
         raise InputError(f"{first} has not begun in {settings.timezone}")
-    with open_database(settings.database) as database, database.read() as connection:
-        found = (
-            issued_report(connection, days)
-            if issued
-            else build_report(connection, settings, days, now)
-        )
+    with open_database(settings.database) as database:
+        group_all_waiting(database)
+        with database.read() as connection:
+            found = (
+                issued_report(connection, days)
+                if issued
+                else build_report(connection, settings, days, now)
+            )
     if found is None:
         raise InputError(f"no report of {days.name} has been issued; leave out --issued")
     content = render_report(found, extension, language or settings.language)
@@ -89,6 +92,7 @@ def serve(
     from monitor.config import load_config
     from monitor.core.clock import utc_now
     from monitor.core.errors import StoreError
+    from monitor.ingest.grouping import group_all_waiting
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
     from monitor.web.server import serving
@@ -104,7 +108,8 @@ def serve(
     ):
         typer.echo(url)
         while True:
-            # Only a cache: pages are right without it, and say so if the database is down.
+            # The pages say so themselves if the database is down.
             with suppress(StoreError):
+                group_all_waiting(database)
                 cache_tallies(database, settings.counted_scopes, settings.timezone, utc_now())
             time.sleep(RECOUNT_SECONDS)

@@ -7,9 +7,11 @@ order. The models work outside the write lock, and any number of processes may d
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 
 from monitor.core.clock import INSTANT
 from monitor.core.hashing import key_of
+from monitor.core.progress import track
 from monitor.core.selection import Selection
 from monitor.events.gravity import GravityModel
 from monitor.events.grouping import REACH, Arrival, EventModel, Grouper
@@ -70,6 +72,16 @@ class EventFinder:
         grades = (round(grade, GRAVITY_DECIMALS) for grade in self._models.gravity.gravity(arabic))
         by_title = dict(zip(arabic, grades, strict=True))
         return [by_title.get(arrival.title) for arrival in batch]
+
+
+def group_all_waiting(database: Database) -> None:
+    """For commands, which cannot count on a daemon having done it."""
+    with database.read() as connection:
+        waiting = store.count_ungrouped(connection)
+    if waiting:
+        batches = EventFinder(database, EventModels()).group_waiting()
+        for _ in track(chain.from_iterable(map(range, batches)), "Finding events", waiting):
+            pass
 
 
 def _event_founded_by(arrival: Arrival) -> int:

@@ -11,6 +11,7 @@ from monitor.core.emotions import EMOTIONS
 from monitor.core.item import Item
 from monitor.emotion.classifier import Prediction
 from monitor.ingest.entries import Source, to_entry
+from monitor.ingest.grouping import group_all_waiting
 from monitor.ingest.identity import Trust
 from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
@@ -68,6 +69,9 @@ class Newsroom:
             published = self.now - (over or minutes(1)) * place / total
             items.append(Item(title, published=published if dated else None))
         return self.store(*items, **source)
+
+    def find_events(self):
+        group_all_waiting(self.database)
 
     def feed_answers(self, number=0, **columns):
         with self.database.write() as connection:
