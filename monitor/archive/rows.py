@@ -25,7 +25,7 @@ from monitor.sources.fields import summary_of, tags_of
 from monitor.store.headlines import PROBABILITY_COLUMNS
 from monitor.store.outlets import KnownOutlets
 from monitor.text.clean import plain_text, title_fault
-from monitor.text.decode import is_garbled
+from monitor.text.garbled import is_garbled
 from monitor.text.normalise import normalise
 
 MAX_OUTLET_CHARACTERS = 100

@@ -1,6 +1,5 @@
 """The texts that `classify` is given, in batches, as soon as they arrive."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -10,12 +9,10 @@ from typing import cast
 
 from monitor.core.errors import InputError
 from monitor.files.header import TEXT_HEADERS
-from monitor.text.decode import encoding_of
+from monitor.files.lines import line_batches
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".json", ".gz"}
-BLOCK_BYTES = 2**18
 ROWS_PER_BATCH = 2000
-MAX_LINE_CHARACTERS = 1_000_000
 
 
 def text_batches(path: Path | None) -> Iterator[list[str]]:
@@ -36,29 +33,8 @@ def text_batches(path: Path | None) -> Iterator[list[str]]:
 
 
 def _line_batches(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
-    unfinished = ""
     try:
-        for text in _decoded_blocks(stream):
-            *lines, unfinished = (unfinished + text).split("\n")
-            if len(unfinished) > MAX_LINE_CHARACTERS:
-                raise InputError(f"a line is longer than {MAX_LINE_CHARACTERS:,} characters")
-            if lines:
-                yield lines
-    except UnicodeError as error:
-        raise InputError(f"cannot read {name}: its encoding changes part of the way in") from error
+        for lines in line_batches(stream):
+            yield [line.rstrip("\r\n") for line in lines]
     except InputError as error:
         raise InputError(f"cannot read {name}: {error}") from error
-    if unfinished:
-        yield [unfinished]
-
-
-def _decoded_blocks(stream: io.BufferedIOBase) -> Iterator[str]:
-    block = stream.read1(BLOCK_BYTES)
-    # An even offset beside a line break or a space splits no character of UTF-8 or of UTF-16.
-    whole = (max(block.rfind(b"\n"), block.rfind(b" ")) + 1) // 2 * 2
-    encoding = encoding_of(block[:whole] or block)
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    while block:
-        yield decoder.decode(block)
-        block = stream.read1(BLOCK_BYTES)
-    yield decoder.decode(b"", final=True)

@@ -62,6 +62,7 @@ def read_feed(
     return parse_feed(
         fetched.body,
         url=fetched.url,
+        content_type=fetched.content_type,
         zone=feed.timezone or config.timezone,
         force_zone=bool(feed.timezone),
         skip=skip,

@@ -1,74 +1,60 @@
-"""Splitting CSV and TSV into cells, quoted or not. A stray quote never swallows the rows below."""
+"""CSV and TSV, quoted or not. A stray quote never swallows the rows below it."""
 
 import csv
-from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from copy import copy
+from itertools import chain, islice, tee
 
+from monitor.files.lines import MAX_LINE_CHARACTERS
 from monitor.files.spreadsheet import unguard
 
-# Tab first: a file of one column then keeps its commas.
+# Tab comes first, so that a file of one column keeps its commas.
 DELIMITERS = ("\t", ",", ";", "|", "؛", "،")
 MAX_LINES_IN_A_ROW = 500
 
 NumberedLine = tuple[int, str]
 
+csv.field_size_limit(MAX_LINE_CHARACTERS)
 
-def split_header(line: str, delimiter: str) -> list[str]:
+
+def header_cells(line: str, delimiter: str) -> list[str]:
     """The cells of a line that may be the header."""
-    return next(split_rows([(0, line)], delimiter, width=1, quoted=True))[1]
+    return next(read_rows([(0, line)], delimiter, width=1, quoted=True))[1]
 
 
 def is_quoted(sample: list[NumberedLine], delimiter: str, width: int) -> bool:
     """Whether quotes are syntax. In many TSV files they are only text."""
-    if delimiter != "\t" or width == 1:
-        return True
-    lines = (line for _, line in sample)
     try:
-        for _ in csv.reader(lines, delimiter=delimiter, strict=True):
-            pass
+        if delimiter == "\t" and width > 1:
+            list(csv.reader((line for _, line in sample), delimiter=delimiter, strict=True))
     except csv.Error as error:
-        # The sample may stop inside a quoted cell.
-        return "unexpected end" in str(error)
+        return "unexpected end" in str(error)  # The sample may stop inside a quoted cell.
     return True
 
 
-def split_rows(
+def read_rows(
     lines: Iterable[NumberedLine], delimiter: str, width: int, *, quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line number and cells. Quotes that break the rules of CSV are text."""
-    source = iter(lines)
-    ahead: deque[NumberedLine] = deque()
-    used = 0
-
-    def row_lines(first: str) -> Iterator[str]:
-        nonlocal used
-        yield first
-        while used < MAX_LINES_IN_A_ROW:
-            if used == len(ahead):
-                if (following := next(source, None)) is None:
-                    return
-                ahead.append(following)
-            used += 1
-            yield ahead[used - 1][1]
-
-    while numbered := ahead.popleft() if ahead else next(source, None):
+    (remaining,) = tee(lines, 1)  # A copy of a tee reads ahead without using up its lines.
+    while numbered := next(remaining, None):
         number, line = numbered
-        cells = line.rstrip("\r\n").split(delimiter)
+        cells = next(csv.reader([line], delimiter=delimiter, quoting=csv.QUOTE_NONE))
         if quoted and '"' in line:
-            used = 0
-            parsed = _parse_quoted(row_lines(line), delimiter)
-            # Two stray quotes on complete rows of a TSV look like one cell of several lines.
-            last = ahead[used - 1][1] if used and delimiter == "\t" else ""
-            stray = 1 < width == len(cells) == last.count("\t") + 1
-            if parsed is not None and not stray:
-                cells = parsed
-                for _ in range(used):
-                    ahead.popleft()
+            with suppress(csv.Error):
+                cells, remaining = _quoted_row(line, copy(remaining), delimiter, width)
         yield number, [unguard(cell) for cell in cells]
 
 
-def _parse_quoted(lines: Iterator[str], delimiter: str) -> list[str] | None:
-    try:
-        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
-    except csv.Error:
-        return None
+def _quoted_row(
+    first: str, below: Iterator[NumberedLine], delimiter: str, width: int
+) -> tuple[list[str], Iterator[NumberedLine]]:
+    """The row that starts on a line, and the lines after that row. Raises csv.Error."""
+    lines = chain([first], (line for _, line in islice(below, MAX_LINES_IN_A_ROW)))
+    cells = next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+    # Two stray quotes on complete rows of a TSV look like one cell of several lines.
+    is_complete = delimiter == "\t" and 1 < width == first.count("\t") + 1
+    if is_complete and any("\t" in cell and len(cell.splitlines()) > 1 for cell in cells):
+        raise csv.Error("a quoted cell holds other rows")
+    return cells, below

@@ -1,7 +1,6 @@
 """The one reader of tabular files: CSV, TSV, JSON Lines and xlsx, as people really save them."""
 
 import gzip
-import io
 import json
 import re
 import zlib
@@ -15,15 +14,13 @@ from monitor.core.errors import InputError
 from monitor.files import delimited
 from monitor.files.delimited import NumberedLine
 from monitor.files.header import HEADER_SEARCH_LINES, Columns, Layout
-from monitor.text.decode import encoding_of
+from monitor.files.lines import line_batches
+from monitor.text.clean import UNSTORABLE
 
-MAX_LINE_CHARACTERS = 1_000_000
-ENCODING_SAMPLE_BYTES = 4 * 2**20
 QUOTING_SAMPLE_LINES = 5_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _REMARK = re.compile(r"\s*(?:#|//|```|$)")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 BadRowHandler = Callable[[int, str], None]
 
@@ -72,7 +69,7 @@ def _stop(line: int, cause: str) -> None:
 
 
 def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
-    from monitor.files import workbook  # openpyxl takes longer to import than most files to read
+    from monitor.files import workbook  # Importing openpyxl is slow.
 
     complaints, found = [], False
     for rows in workbook.sheets(path):
@@ -83,7 +80,7 @@ def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Itera
             complaints.append(complaint)
             continue
         found = True
-        # A note beside the table cannot shift a sheet's cells as a stray comma does.
+        # In a sheet, cells past the header are notes, and no sign that the row has shifted.
         below = ((n, cells[: len(layout.header)]) for n, cells in chain(top[index + 1 :], rows))
         yield from _rows(below, layout, columns, refuse)
     if not found:
@@ -100,36 +97,20 @@ def _read_text(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[
         yield from _read_json(_json_array(chain(top, lines)), columns, refuse)
     else:
         index, layout = columns.choose(
-            delimited.split_header(line, delimiter)
+            delimited.header_cells(line, delimiter)
             for _, line in top[:HEADER_SEARCH_LINES]
             for delimiter in delimited.DELIMITERS
         )
         above, which = divmod(index, len(delimited.DELIMITERS))
         delimiter, width, top = delimited.DELIMITERS[which], len(layout.header), top[above + 1 :]
         quoted = delimited.is_quoted(top, delimiter, width)
-        rows = delimited.split_rows(chain(top, lines), delimiter, width, quoted=quoted)
+        rows = delimited.read_rows(chain(top, lines), delimiter, width, quoted=quoted)
         yield from _rows(rows, layout, columns, refuse)
 
 
 def _lines(path: Path) -> Iterator[NumberedLine]:
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        sample = file.read(ENCODING_SAMPLE_BYTES)
-        if len(sample) == ENCODING_SAMPLE_BYTES:
-            # An even offset beside a line break splits no character of UTF-8 or of UTF-16.
-            sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2]
-        file.seek(0)
-        number = 0
-        with io.TextIOWrapper(file, encoding_of(sample), newline="") as text:
-            try:
-                while line := text.readline(MAX_LINE_CHARACTERS + 1):
-                    number += 1
-                    if len(line) > MAX_LINE_CHARACTERS:
-                        _stop(number, f"it is longer than {MAX_LINE_CHARACTERS:,} characters")
-                    if number == 1 and "\x00" in line:
-                        raise InputError("it is not text in UTF-8, UTF-16 or windows-1256")
-                    yield number, line.replace("\x00", "")
-            except UnicodeError as error:
-                raise InputError(f"its encoding changes after line {number}") from error
+        yield from enumerate(chain.from_iterable(line_batches(file)), start=1)
 
 
 def _rows(
@@ -189,4 +170,4 @@ def _json_text(value: object) -> str:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return _UNSTORABLE.sub("", text).strip()
+    return UNSTORABLE.sub("", text).strip()

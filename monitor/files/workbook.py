@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.utils.escape import unescape
 
 from monitor.core.errors import InputError
+from monitor.text.clean import UNSTORABLE
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_PACKING_RATIO = 200
@@ -60,4 +62,5 @@ def _text(cell: Any) -> str:
         return str((value if timed else value.date()).isoformat())
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    # Excel writes a control character as _x000D_, and openpyxl leaves it so.
+    return "" if value is None else UNSTORABLE.sub("", unescape(str(value)))

@@ -1,17 +1,40 @@
-"""How the product names itself to servers, and how it reads their refusals."""
+"""The HTTP client that all requests use, and how its failures are read."""
 
 import socket
 import ssl
+from collections.abc import Mapping
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
 
 import httpx
 
 from monitor.core.clock import utc_now
+from monitor.core.errors import ConfigError
+from monitor.net.proxies import ProxyRouter
 
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
 USER_AGENT = f"news-monitor/{version('news-monitor')} (feed reader)"
+
+
+def new_client(
+    headers: Mapping[str, str], transport: httpx.AsyncBaseTransport | None = None
+) -> httpx.AsyncClient:
+    """A client that keeps no cookies. The caller limits time and connections."""
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=32)
+    try:
+        transport = transport or ProxyRouter(limits)
+    except OSError as error:
+        raise ConfigError("SSL_CERT_FILE does not name a file of certificates") from error
+    except (ValueError, ImportError, httpx.InvalidURL):
+        raise ConfigError("a *_PROXY variable does not name an http or https proxy") from None
+    return httpx.AsyncClient(
+        headers={"User-Agent": USER_AGENT, **headers},
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        timeout=None,
+        transport=transport,
+    )
 
 
 def retry_after_seconds(response: httpx.Response) -> float | None:

@@ -12,7 +12,8 @@ import httpx
 
 from monitor.config import Webhook
 from monitor.core.errors import ConfigError, DeliveryError
-from monitor.net.http import USER_AGENT, cause_of, retry_after_seconds
+from monitor.net import http
+from monitor.net.http import cause_of, retry_after_seconds
 
 TIMEOUT_SECONDS = 10
 SIGNATURE_HEADER = "X-News-Monitor-Signature"
@@ -24,8 +25,7 @@ _SLACK_REASON = re.compile(rb"[a-z]+(?:_[a-z]+){1,6}")
 
 
 def new_client() -> httpx.AsyncClient:
-    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
-    return httpx.AsyncClient(headers=headers, timeout=None)
+    return http.new_client({"Accept-Encoding": "identity"})
 
 
 async def post(client: httpx.AsyncClient, webhook: Webhook, payload: Mapping[str, Any]) -> None:

@@ -54,6 +54,9 @@ IGNORED_WORDS = frozenset(
     """).split()
 )
 
+# A date after one of these is a bound, and not the time itself.
+BOUNDS = frozenset(fold("قبل بعد منذ حتى before after since until").split())
+
 _HOURS = {
     -8: "pst",
     -7: "pdt mst",

@@ -1,4 +1,4 @@
-"""Dates as feeds and archives write them. A date is read whole or not at all, never guessed."""
+"""Dates as feeds and archives write them. A date that is only partly understood is refused."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from hijridate import Hijri
 
 from monitor.core.errors import InputError
-from monitor.sources.calendar import HIJRI_MONTHS, IGNORED_WORDS, MONTHS, ZONES
+from monitor.sources.calendar import BOUNDS, HIJRI_MONTHS, IGNORED_WORDS, MONTHS, ZONES
 from monitor.text.normalise import fold
 
 MAX_DATE_CHARACTERS = 120
@@ -59,6 +59,8 @@ _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.] ?(\d\d?) ?[-/.] ?(\d\d?)(?!\d)"
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?![\d:])")
 _MONTH = re.compile(rf"(?<![^\W\d])(?:{_any_of(MONTHS)})(?![^\W\d])")
 _HIJRI = re.compile(rf"(\d\d?) (?:من )?({_any_of(HIJRI_MONTHS)}),? (1[345]\d\d)")
+# A weekday is redundant, so it may be in any language: "Di, 13 Oct 2026", "الثلاثا 13/10/2026".
+_WEEKDAY = re.compile(rf"(?!(?:{_HALF_OF_DAY}) )([^\W\d]+)(?:\.?[,،] ?|\.? )(?=\S)")
 _REGION = re.compile(r"(?:Africa|America|Asia|Europe)/\w+$")
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 
@@ -98,6 +100,7 @@ def read_date(
 
 def order_shown_by(text: str) -> DayOrder | None:
     """The order that this date proves, as 13/10/2026 proves day first."""
+    text = text[:MAX_DATE_CHARACTERS]
     if _YEAR_FIRST.search(text) or not (parts := _YEAR_LAST.search(fold(text))):
         return None
     first, second = int(parts[1]), int(parts[2])
@@ -137,6 +140,7 @@ def _read_number(text: str) -> tuple[date, time | None]:
 
 
 def _read_words(text: str, order: DayOrder | None) -> tuple[date, time | None]:
+    text = _without_weekday(text)
     # Right-to-left editors put the م of "09:15 م" first; after a year it means "Gregorian".
     if (leading := _LEADING_HALF.search(text)) and not (
         leading[1] == "م" and re.search(r"\d{4} $", text[: leading.start()])
@@ -151,6 +155,14 @@ def _read_words(text: str, order: DayOrder | None) -> tuple[date, time | None]:
     if not all(piece in ZONES for piece in unknown):
         raise ValueError("it has words that are not part of a date")
     return day, _time_of(clock, ZONES[unknown[0]] if unknown else None) if clock else None
+
+
+def _without_weekday(text: str) -> str:
+    first = _WEEKDAY.match(text)
+    if not first or first[1] in ZONES or first[1] in BOUNDS:
+        return text
+    rest = text[first.end() :]
+    return text if _MONTH.match(text) and not _MONTH.search(rest) else rest
 
 
 def _take_day(text: str, order: DayOrder | None) -> tuple[date, list[str]]:

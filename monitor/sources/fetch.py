@@ -1,8 +1,6 @@
 """Fetching feeds within limits of time, size and reach. No message quotes a feed's address."""
 
 import asyncio
-import gzip
-import io
 import zlib
 from collections import defaultdict
 from contextlib import aclosing
@@ -11,17 +9,17 @@ from typing import Self
 
 import httpx
 
-from monitor.core.errors import ConfigError, FeedError
+from monitor.core.errors import FeedError
 from monitor.net.addresses import Resolver, leads_inside, resolve
-from monitor.net.http import USER_AGENT, cause_of, retry_after_seconds
+from monitor.net.http import cause_of, new_client, retry_after_seconds
 from monitor.sources.fields import MAX_FEED_BYTES
 
 MAX_REDIRECTS = 5
 MAX_CONNECTIONS = 128
 MAX_VALIDATOR_CHARACTERS = 250
+MAX_GZIP_MEMBERS = 100
 
 _HEADERS = {
-    "User-Agent": USER_AGENT,
     "Accept": "application/rss+xml, application/atom+xml, application/xml, text/xml, */*;q=0.5",
     "Accept-Encoding": "gzip",
 }
@@ -46,6 +44,7 @@ class Fetched:
     """Where the body came from after redirects, without user name and password."""
     etag: str | None
     last_modified: str | None
+    content_type: str = ""
 
 
 class Fetcher:
@@ -65,16 +64,7 @@ class Fetcher:
         self._host_slots: defaultdict[bytes, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(connections_per_host)
         )
-        # Waiting happens at the semaphores, outside the deadline, and never in httpx's pool.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=32)
-        try:
-            self._client = httpx.AsyncClient(
-                headers=_HEADERS, timeout=None, limits=limits, transport=transport
-            )
-        except OSError as error:
-            raise ConfigError("SSL_CERT_FILE does not name a file of certificates") from error
-        except (ValueError, ImportError, httpx.InvalidURL):
-            raise ConfigError("a *_PROXY variable does not name an http or https proxy") from None
+        self._client = new_client(_HEADERS, transport)
 
     async def __aenter__(self) -> Self:
         return self
@@ -98,21 +88,28 @@ class Fetcher:
                 return await self._follow(request, conditional=bool(headers))
         except TimeoutError:
             raise FeedError(f"no complete answer within {self._timeout_seconds:g} s") from None
-        # Not chained: httpx's own messages can hold the whole address.
+        # The error is not chained, because httpx's messages can hold the whole address.
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
             raise FeedError(cause_of(error)) from None
 
     async def _follow(self, request: httpx.Request, *, conditional: bool) -> Fetched | None:
+        # Some sites redirect until they get a cookie back. It is kept for this request only.
+        cookies = httpx.Cookies()
         for _ in range(MAX_REDIRECTS + 1):
             if (request.url.port or 0) >= 2**16:
                 raise httpx.InvalidURL("no such port")
             async with aclosing(await self._client.send(request, stream=True)) as response:
                 if response.status_code == httpx.codes.NOT_MODIFIED and conditional:
-                    await response.aread()  # Empty; reading lets the connection be used again.
+                    await response.aread()  # Reading to the end frees the connection for reuse.
                     return None
                 if response.next_request is None:
                     return await _read(response)
             source, request = request.url.host, response.next_request
+            cookies.extract_cookies(response)
+            for cookie in list(cookies.jar):
+                if not f"{cookie.name}{cookie.value}".isascii():  # httpx cannot send it.
+                    cookies.jar.clear(cookie.domain, cookie.path, cookie.name)
+            cookies.set_cookie_header(request)
             if await leads_inside(source, request.url.host, self._resolver):
                 raise FeedError("the feed redirects to a private address, which is not followed")
         raise FeedError(f"the feed redirects more than {MAX_REDIRECTS} times")
@@ -121,7 +118,7 @@ class Fetcher:
 async def _read(response: httpx.Response) -> Fetched:
     if not response.is_success:
         raise _refusal(response)
-    # Raw, because httpx would inflate each chunk whole, however large it becomes.
+    # The bytes are read raw, because httpx would inflate a chunk to any size.
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
@@ -132,6 +129,7 @@ async def _read(response: httpx.Response) -> Fetched:
         url=str(response.url.copy_with(userinfo=b"")),
         etag=_validator(response, "ETag"),
         last_modified=_validator(response, "Last-Modified"),
+        content_type=response.headers.get("Content-Type", ""),
     )
 
 
@@ -142,15 +140,29 @@ def _inflate(body: bytes, encoding: str) -> bytes:
         if encoding == "deflate":
             window = zlib.MAX_WBITS if body.startswith(b"\x78") else -zlib.MAX_WBITS
             body = zlib.decompressobj(window).decompress(body, MAX_FEED_BYTES + 1)
-        # By content, not by header, and twice: a sitemap.xml.gz may be compressed again in transit.
+        # A sitemap.xml.gz has no header that says so, and may be compressed again in transit.
         for _ in range(2):
             if body.startswith(_GZIP) and len(body) <= MAX_FEED_BYTES:
-                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_FEED_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
+                body = _gunzip(body)
+    except zlib.error:
         raise FeedError("the feed's compression is broken") from None
     if len(body) > MAX_FEED_BYTES:
         raise FeedError(f"{_TOO_LARGE} once decompressed")
     return body
+
+
+def _gunzip(data: bytes) -> bytes:
+    """The gzip module would fail on the newline or the comment that some servers add at the end."""
+    body = b""
+    for _ in range(MAX_GZIP_MEMBERS):
+        if not data.startswith(_GZIP) or len(body) > MAX_FEED_BYTES:
+            return body
+        member = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        body += member.decompress(data, MAX_FEED_BYTES + 1 - len(body))
+        if not member.eof and len(body) <= MAX_FEED_BYTES:
+            break
+        data = member.unused_data
+    raise zlib.error
 
 
 def _validator(response: httpx.Response, name: str) -> str | None:

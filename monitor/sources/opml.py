@@ -21,6 +21,7 @@ from defusedxml.ElementTree import fromstring
 from monitor.core.errors import InputError
 from monitor.core.feed import Feed
 from monitor.net.links import is_web_address, without_credentials
+from monitor.sources.mending import mend_references, xml_characters
 from monitor.text.clean import plain_text
 from monitor.text.decode import decode
 
@@ -30,7 +31,6 @@ MAX_NAME_CHARACTERS = 100
 # Other programs ignore attributes in a namespace that they do not know.
 _OURS = "{urn:news-monitor}"
 _FEED_SCHEME = re.compile("^feed:(?:http(s?):)?//")
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ def _subscriptions(data: bytes) -> list[Subscription]:
     if len(data) > MAX_OPML_BYTES:
         raise InputError(f"it is larger than {MAX_OPML_BYTES // 2**20} MiB")
     try:
-        root = fromstring(_BARE_AMPERSAND.sub("&amp;", decode(data).strip()))
+        root = fromstring(mend_references(xml_characters(decode(data)).strip()))
     except (ParseError, DefusedXmlException) as error:
         raise InputError(f"it is not OPML: {error}") from error
     found: dict[str, Subscription] = {}

@@ -6,10 +6,11 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from monitor.text.decode import is_garbled
 from monitor.text.decorations import undecorated
+from monitor.text.garbled import is_garbled
 
 MAX_TITLE_CHARACTERS = 1_000
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 # Only real HTML names: outlets also use <angle brackets> as quotation marks.
 _INLINE = "a|abbr|b|bdi|bdo|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr|o:p"
@@ -45,6 +46,12 @@ def title_fault(raw: str) -> str | None:
     return None
 
 
+def has_words(markup: str) -> bool:
+    """Whether a text has a letter or a digit outside its tags."""
+    text = plain_text(markup) if "<" in markup or "&" in markup else markup
+    return any(map(str.isalnum, text))
+
+
 def unescape(text: str) -> str:
     """Undo one level of character references."""
     if "&" in text:
@@ -62,7 +69,7 @@ def plain_text(markup: str) -> str:
 def clean_title(raw: str, outlet_names: Collection[str] = ()) -> str:
     """The title without markup, outlet name, byline, dateline or media tag; empty if wordless."""
     title = _settle(raw, frozenset(outlet_names))
-    return title if any(character.isalnum() for character in title) else ""
+    return title if any(map(str.isalnum, title)) else ""
 
 
 def _settle(text: str, outlet_names: frozenset[str] | None) -> str:

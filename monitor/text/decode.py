@@ -1,56 +1,43 @@
-"""Bytes to text, and the signs of Arabic that was decoded wrongly, here or before it reached us."""
+"""Bytes to text: by a byte-order mark, else as UTF-8, else as declared, else as windows-1256."""
 
-import math
 import re
+from collections.abc import Iterable
+from email.message import EmailMessage
 
-from charset_normalizer import from_bytes
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from monitor.core.errors import InputError
 
-ENCODINGS = ("utf_8", "utf_16", "cp1256")
-# A short windows-1256 text can pass for ISO-8859-6, so that is read only where it is declared.
-_DECLARED_ISO = re.compile(rb"""(?i)\s*<\?xml[^>]{0,60}encoding=["']iso.?8859.6""")
-
-_GARBLED = re.compile(
-    "\ufffd"  # a byte that was lost
-    r"|\?{3,} \?{3,}"  # saved in an encoding with no Arabic
-    # UTF-8 as windows-1256
-    "|(?:[طظ][\xa1-\xaa\xac-\xba\u0192\u02c6\u201a\u201e\u2020\u2021\u2030][^ ]{0,4}){2}"
-    "|(?:[ØÙ][^\x00-\x7f]){2}"  # UTF-8 as Latin-1
-    "|[\xc1-\xed]{5}"  # windows-1256 as Latin-1
-    "|[\u0621-\u064a][çèéê][\u0621-\u064a]"  # ISO-8859-6 as windows-1256
-)
-# A quick test that most Arabic passes: every pattern above holds one of these.
-_SUSPECT = re.compile(
-    "[?\xa1-\xaa\xac-\xba\xc1-\xed\u0192\u02c6\u201a\u201e\u2020\u2021\u2030\ufffd]"
-)
-# UTF-8 Arabic read as windows-1256 alternates these two letters with signs: ال becomes ط§ظ„.
-_DAMAGED_UTF8 = "ط§ظ„"
+# This pair of bytes never occurs in UTF-16, which therefore stays in one piece.
+_TAG_START = re.compile(rb"(?=<[!-~])")
+# This is ال when UTF-8 is read as windows-1256.
+_MISREAD_ARTICLE = "ط§ظ„"
 
 
-def is_garbled(text: str) -> bool:
-    """Whether a text shows the marks of having been read in the wrong encoding."""
-    return bool(_SUSPECT.search(text) and _GARBLED.search(text))
+def decode_xml(data: bytes, content_type: str = "") -> str:
+    """The text of an XML document. Each field is decoded alone, so a bad byte spoils only one."""
+    headers = EmailMessage()
+    headers["Content-Type"] = content_type
+    declared = (EncodingDetector.find_declared_encoding(data), headers.get_content_charset())
+    return "".join(
+        field.decode() if field.isascii() else _read(field, declared).unicode_markup or ""
+        for field in _TAG_START.split(data)
+    )
 
 
 def decode(data: bytes) -> str:
-    """The text of a file or a feed, whatever encoding it claims. Raises InputError."""
-    return _read(data)[0]
+    """The text of a whole file. Raises InputError."""
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec in which to stream a file that begins with `data`. Raises InputError."""
-    return _read(data)[1]
-
-
-def _read(data: bytes) -> tuple[str, str]:
-    encodings = [*ENCODINGS, "iso8859_6"] if _DECLARED_ISO.match(data) else list(ENCODINGS)
-    match = from_bytes(
-        data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
-    ).best()
-    if match is None:
-        raise InputError("it is not text in UTF-8, UTF-16 or windows-1256")
-    text = str(match)
-    if match.encoding == "cp1256" and _DAMAGED_UTF8 in text:
+    """The encoding of a file that begins with `data`. Raises InputError."""
+    reading = _read(data)
+    if reading.original_encoding == "cp1256" and _MISREAD_ARTICLE in str(reading.unicode_markup):
         raise InputError("its encoding is broken: it is UTF-8 with bytes that are not valid UTF-8")
-    return text, "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return reading.detector.sniffed_encoding or reading.original_encoding or "utf-8"
+
+
+def _read(data: bytes, declared: Iterable[str | None] = ()) -> UnicodeDammit:
+    # UTF-8 comes first whatever is declared: text in another encoding is not valid UTF-8.
+    return UnicodeDammit(data, user_encodings=["utf-8", *filter(None, declared), "cp1256"])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.core.errors import InputError
-from monitor.files import tables
+from monitor.files import lines
 from monitor.files.spreadsheet import write_csv
 from monitor.files.tables import read_table
 
@@ -57,10 +57,12 @@ def test_a_compressed_file_is_read(read):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1256"])
-@pytest.mark.parametrize("sample", [200, 202, 204])
+@pytest.mark.parametrize("sample", [31, 32, 33, 200])
 def test_a_file_longer_than_the_encoding_sample_is_read(read, monkeypatch, encoding, sample):
-    monkeypatch.setattr(tables, "ENCODING_SAMPLE_BYTES", sample)
-    assert [row.values for row in read((CSV * 20).encode(encoding))] == ROWS * 20
+    monkeypatch.setattr(lines, "BLOCK_BYTES", sample)
+    assert [
+        row.values for row in read((CSV * 20).replace("\n", "\r\n").encode(encoding))
+    ] == ROWS * 20
 
 
 def test_rows_know_their_line_and_their_other_columns(read):
@@ -82,6 +84,19 @@ def test_rows_know_their_line_and_their_other_columns(read):
 def test_a_stray_quote_is_text_and_swallows_no_rows(read, delimiter, titles):
     content = "".join(f"{title}{delimiter}x\n" for title in ["title", *titles])
     assert [row.values["title"] for row in read(content)] == titles
+
+
+def test_arabic_after_a_long_run_of_ascii_is_read(read):
+    rows = read(("title\n" + "plain\n" * 50_000 + SECOND).encode("cp1256"))
+    assert rows[-1].values["title"] == SECOND
+
+
+def test_a_workbooks_escaped_line_break_is_a_line_break(tmp_path):
+    book = openpyxl.Workbook()
+    for text in ("title", "أمطار_x000D_\nغزيرة_x0000__x000D_"):
+        book.active.append([text])
+    book.save(path := tmp_path / "book.xlsx")
+    assert next(read_table(path, COLUMNS, ["title"])).values["title"] == "أمطار\r\nغزيرة"
 
 
 def test_a_file_of_one_column_keeps_its_commas(read):
@@ -127,9 +142,9 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(read, content, cau
 
 
 def test_a_caller_may_take_bad_rows_and_go_on(read):
-    lines = []
-    rows = read("title,outlet\na,b,c\nd,e\n", on_bad_row=lambda line, _: lines.append(line))
-    assert (lines, [row.line for row in rows]) == ([2], [3])
+    bad = []
+    rows = read("title,outlet\na,b,c\nd,e\n", on_bad_row=lambda line, _: bad.append(line))
+    assert (bad, [row.line for row in rows]) == ([2], [3])
 
 
 def written(path, rows):

@@ -234,3 +234,52 @@ def test_a_host_gets_few_connections_and_waiting_for_one_costs_no_time():
 
     assert [fetched.body for fetched in asyncio.run(fetch_all())] == [BODY] * 50
     assert most == 2
+
+
+@pytest.mark.parametrize("trailer", [b"\n", b"<!-- cached -->", b"\x00\x00"])
+def test_what_follows_a_gzip_body_is_ignored(serve, trailer):
+    members = [gzip.compress(BODY[:5]), gzip.compress(BODY[5:]), trailer]
+    assert fetch(serve(lambda _: (200, {"Content-Encoding": "gzip"}, members))).body == BODY
+
+
+def test_the_content_type_comes_with_the_body(serve):
+    kind = "text/xml; charset=windows-1252"
+    assert fetch(serve(lambda _: (200, {"Content-Type": kind}, [BODY]))).content_type == kind
+
+
+@pytest.mark.parametrize(
+    ("value", "returned"),
+    [("1", b"city=1"), *(("الرياض".encode(e).decode("latin-1"), b"") for e in ("utf-8", "cp1256"))],
+)
+def test_a_cookie_lasts_through_redirects_but_not_to_the_next_poll(serve, value, returned):
+    first_cookies = []
+
+    def answer(request):
+        headers = {"Set-Cookie": f"city={value}"}
+        if request.path == "/feed":
+            return 200, headers, [request.headers.get("Cookie", "").encode()]
+        first_cookies.append(request.headers["Cookie"])
+        return 302, headers | {"Location": "/feed"}, []
+
+    async def twice(url):
+        async with Fetcher(20, 4) as fetcher:
+            return [(await fetcher.fetch(url)).body for _ in range(2)]
+
+    assert asyncio.run(twice(serve(answer))) == [returned] * 2
+    assert first_cookies == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("exempt", "route"),
+    [
+        ("[::1], fd00::/8,::1,.example", b"proxy"),
+        ("[::1],127.0.0.1", b"direct"),
+        ("fd00::/8,127.0.0.0/8", b"direct"),
+        ("localhost,*", b"direct"),
+    ],
+)
+def test_no_proxy_may_hold_any_address_or_range(serve, monkeypatch, exempt, route):
+    origin = serve(lambda _: (200, {}, [b"direct"]))
+    monkeypatch.setenv("http_proxy", serve(lambda _: (200, {}, [b"proxy"])))
+    monkeypatch.setenv("no_proxy", exempt)
+    assert fetch(origin).body == route

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from monitor.core.errors import FeedError
 from monitor.core.item import Item
-from monitor.sources.markup import MAX_ITEMS
+from monitor.sources.document import MAX_ITEMS
 from monitor.sources.parse import parse_feed
 from monitor.text.clean import clean_title
 
@@ -41,17 +41,17 @@ def titles(feed):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_feeds_as_outlets_serve_them(name):
     expected = EXPECTED[name]
-    if expected.get("or_refused"):
-        with pytest.raises(FeedError, match=r"web page|encoding is broken"):
+    if expected.get("titles") == []:
+        with pytest.raises(FeedError, match="web page"):
             parse((CASES / name).read_bytes())
         return
     feed = parse((CASES / name).read_bytes())
-    found = set(titles(feed))
-    assert (
-        found == set(expected["titles"]) if "titles" in expected else found > {*expected["subset"]}
-    )
+    assert set(titles(feed)) >= set(expected.get("subset", ()))
+    assert set(titles(feed)) == set(expected.get("titles", titles(feed)))
     if "published" in expected:
         assert feed.items[0].published.isoformat() == expected["published"]
+    if "url" in expected:
+        assert feed.items[0].url == expected["url"]
 
 
 FORMATS = {
@@ -105,6 +105,7 @@ def test_every_arabic_encoding_is_read(encoding):
     [
         "<description>نص<br>بلا إغلاق <img src=a.jpg></description>",
         "<description>نص بلا إغلاق",
+        "<br><image><title>صورة</title></image></p></p>",
         "<description>5 < 7 & 7 > 5 &nbsp; &bogus; \x00\x1b</description>",
         '<enclosure url="https://news.example/a?b&c">',
         "<undeclared:tag>x</undeclared:tag></stray>",
@@ -216,3 +217,30 @@ def test_no_markup_crashes_the_parser_or_yields_unstorable_text(junk):
 def test_an_aggregators_source_is_a_name_to_clean_off():
     feed = parse(rss(f"<title>{TITLE} - نبض الجبل</title><source url='x'>نبض الجبل</source>"))
     assert clean_title(feed.items[0].raw_title, feed.outlet_names) == TITLE
+
+
+@pytest.mark.parametrize("broken", ["", "<br>"])
+@pytest.mark.parametrize("guid", ["7", "a?b=1&c=2", "https://news.example/a/../7#"])
+def test_a_base_resolves_links_and_leaves_guids_as_written(guid, broken):
+    based = f'<link xml:base="local/">1</link><guid>{guid.replace("&", "&amp;")}</guid>{broken}'
+    body = rss(titled(based), titled("<link>2</link>"))
+    first, second = parse(body.replace("<channel", '<channel xml:base="/news/"')).items
+    assert (first.url, first.guid) == ("https://news.example/news/local/1", guid)
+    assert second.url == "https://news.example/news/2"
+
+
+def test_an_atom_entry_may_have_xhtml_translations_and_only_content():
+    feed = parse(f"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:h="http://www.w3.org/1999/xhtml">
+        <entry><title type="xhtml"><h:div><h:b>{TITLE}</h:b></h:div></title>
+        <link hreflang="en" href="/en"/><link hreflang="ar" href="/ar"/>
+        <link hreflang="fr" href="/fr"/>
+        <content type="html">&lt;p>ملخص</content><modified>2026-10-13T09:00:00Z</modified>
+        </entry></feed>""")
+    (item,) = feed.items
+    assert titles(feed) == [TITLE]
+    assert (item.url, item.summary, item.published) == ("https://news.example/ar", "ملخص", NOON)
+
+
+@pytest.mark.parametrize("weekday", ["Di,", "mié.,", "mar.,", "الثلاثا،", "Salı", "سه‌شنبه"])
+def test_a_weekday_may_be_in_any_language(weekday):
+    assert parse(dated(f"{weekday} 13 Oct 2026 12:00:00 +0300")).items[0].published == NOON
