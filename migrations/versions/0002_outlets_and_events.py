@@ -1,6 +1,6 @@
 """Outlets become rows, and headlines get an event and a gravity."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -39,6 +39,7 @@ def upgrade() -> None:
     op.rename_table("events", "notices")
     op.create_index("notices_by_time", "notices", ["at"])
     op.execute("DELETE FROM day_tallies")
+    _unword_waiting_messages()
 
 
 def _make_outlets_rows() -> None:
@@ -96,3 +97,34 @@ def _rehash_keys(old: str, new: str) -> None:
                 for kind, *parts in identities
             ]
         connection.execute(copy_key, pairs)
+
+
+def _unword_waiting_messages() -> None:
+    """Replace each waiting message, worded for its channel, by the notice or report it tells of."""
+    connection = op.get_bind()
+    outbox = sa.table("outbox", sa.column("id"), sa.column("payload", sa.JSON))
+    waiting = sa.text(
+        "SELECT id, destination, subject, created FROM outbox WHERE state = 'waiting'"
+        " ORDER BY id DESC"
+    ).columns(created=TIME)
+    notices = sa.text("SELECT notice FROM notices WHERE at = :at AND NOT silenced ORDER BY id DESC")
+    reports = sa.text("SELECT content FROM reports WHERE issued = :at")
+    # One evaluation can give a rule's notices for several outlets, and it queued them in order.
+    later: Counter[tuple[object, ...]] = Counter()
+    for row in connection.execute(waiting).all():
+        at = sa.bindparam("at", row.created, TIME)
+        told = [
+            notice
+            for notice in connection.scalars(notices.bindparams(at).columns(notice=sa.JSON))
+            if row.subject == f"{notice['rule']} {notice['change']}"
+        ]
+        told += [
+            report
+            for report in connection.scalars(reports.bindparams(at).columns(content=sa.JSON))
+            if row.subject.removeprefix("report ")
+            == "_".join(dict.fromkeys([report["first_day"], report["last_day"]]))
+        ]
+        place = later[row.destination, row.subject, row.created]
+        later[row.destination, row.subject, row.created] += 1
+        if place < len(told):
+            op.execute(outbox.update().where(outbox.c.id == row.id).values(payload=told[place]))

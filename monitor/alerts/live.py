@@ -18,7 +18,6 @@ from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.core.emotions import Emotion
 from monitor.core.notice import Episode, Evidence, FeedTrouble, Notice, NoticeKind
 from monitor.core.share import Tally, tally
-from monitor.notify.payloads import alert_payload
 from monitor.store import episodes as store
 from monitor.store import outbox
 from monitor.store.feeds import feed_states
@@ -153,9 +152,8 @@ class _Evaluation:
         )
         store.add_notice(self.connection, episode_id, notice, step.silenced)
         for webhook in hearers:
-            payload = alert_payload(notice, webhook, self.config)
             subject = f"{notice.rule} {notice.change}"
-            outbox.enqueue(self.connection, webhook.name, subject, payload, self.now)
+            outbox.enqueue(self.connection, webhook.name, subject, notice, self.now)
         yield notice
 
     def _hearers(self, name: str) -> list[Webhook]:

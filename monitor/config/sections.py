@@ -39,6 +39,8 @@ from monitor.wording.i18n import Language
 
 EMAIL_DESTINATION = "email"
 
+# Each kind names a module in monitor/notify/channels.
+WebhookKind = Literal["slack", "json"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
 
@@ -80,7 +82,7 @@ class Health(Section):
 
 class Webhook(Section):
     name: Name
-    kind: Annotated[Literal["slack", "json"], AnyCase] = "slack"
+    kind: Annotated[WebhookKind, AnyCase] = "slack"
     url: Secret = Secret()
     signing_key: Secret = Secret()
     language: Annotated[Language, AnyCase] | None = None

@@ -11,11 +11,13 @@ from monitor.config import Config, Webhook
 from monitor.core.clock import utc_now
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.core.feed import Feed
+from monitor.core.happening import Trial
 from monitor.core.schedule import CLOCK_SKEW
 from monitor.daemon.intake import read_feed
 from monitor.emotion.classifier import Classifier
 from monitor.notify import webhook
-from monitor.notify.payloads import trial_payload
+from monitor.notify.destinations import Destinations
+from monitor.reports.render import mail_pages
 from monitor.sources.fetch import Fetcher
 from monitor.store.database import Database, open_database
 from monitor.web.server import serving
@@ -105,5 +107,5 @@ async def _webhook(client: httpx.AsyncClient, hook: Webhook, config: Config, not
         raise ConfigError(cause) if notify else _NoteError(cause)
     if not notify:
         return "its URL is set; --notify sends a test message"
-    await webhook.post(client, hook, trial_payload(hook, config))
+    await Destinations(config, client, mail_pages).send(hook.name, Trial())
     return "a test message was delivered"

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine, Hashable
 from contextlib import asynccontextmanager
 from datetime import datetime
-from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -12,7 +11,6 @@ import structlog
 
 from monitor.alerts.live import evaluate_rules
 from monitor.config import Config
-from monitor.config.sections import EMAIL_DESTINATION
 from monitor.core.clock import utc_now
 from monitor.core.errors import DeliveryError, MonitorError
 from monitor.daemon.intake import Claimed, Intake
@@ -22,7 +20,9 @@ from monitor.daemon.worker import Worker
 from monitor.emotion.classifier import Classifier
 from monitor.health.verdict import health
 from monitor.notify import webhook
-from monitor.notify.courier import Courier, Sender
+from monitor.notify.courier import Courier
+from monitor.notify.destinations import Destinations
+from monitor.reports.render import mail_pages
 from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
 from monitor.store.database import Database
@@ -41,7 +41,7 @@ class Rounds:
         self._poller, self._client, self._model = poller, client, model
         self._database, self._config, self._worker = poller.database, poller.config, poller.worker
         self._schedule = self._config.polling.schedule
-        self._courier = Courier(self._database, _senders(self._config, client))
+        self._courier = Courier(self._database, Destinations(self._config, client, mail_pages))
         self._evaluated = self._schedule.round_of(utc_now()) - self._schedule.interval
         self._polls: dict[int, asyncio.Task[None]] = {}
         self._deliveries: dict[str, asyncio.Task[None]] = {}
@@ -183,16 +183,6 @@ async def open_rounds(
             yield rounds
         finally:
             await rounds.stop()
-
-
-def _senders(config: Config, client: httpx.AsyncClient) -> dict[str, Sender | None]:
-    senders: dict[str, Sender | None] = dict.fromkeys(hook.name for hook in config.webhooks)
-    senders |= {hook.name: partial(webhook.post, client, hook) for hook in config.routed_to(None)}
-    if email := config.email:
-        from monitor.notify.mail import send_mail
-
-        senders[EMAIL_DESTINATION] = lambda payload: asyncio.to_thread(send_mail, email, payload)
-    return senders
 
 
 async def _logging_failure(job: Coroutine[Any, Any, None]) -> None:

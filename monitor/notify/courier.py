@@ -1,14 +1,14 @@
 """Delivering the outbox: at least once, and in order for each destination."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime, timedelta
-from typing import Any
 
 import structlog
 
 from monitor.core.clock import utc_now
 from monitor.core.errors import DeliveryError
+from monitor.core.happening import HAPPENINGS
+from monitor.notify.destinations import Destinations
 from monitor.store import outbox
 from monitor.store.database import Database
 
@@ -20,13 +20,11 @@ GIVE_UP_AFTER = timedelta(days=3)
 LEASE = timedelta(seconds=25)
 """Longer than any attempt, so that a second daemon retries only what a dead one had taken."""
 
-Sender = Callable[[dict[str, Any]], Awaitable[None]]
-
 log = structlog.get_logger()
 
 
 def after_attempt(
-    message: outbox.Message, error: DeliveryError | None, now: datetime
+    message: outbox.Queued, error: DeliveryError | None, now: datetime
 ) -> tuple[outbox.State, datetime]:
     """The message's new state, and when its destination may be tried next."""
     if error is None:
@@ -39,23 +37,18 @@ def after_attempt(
 
 
 class Courier:
-    def __init__(self, database: Database, senders: Mapping[str, Sender | None]) -> None:
-        """A destination whose sender is None is left for a process that knows its URL."""
-        self._database = database
-        self._senders = senders
+    def __init__(self, database: Database, destinations: Destinations) -> None:
+        self._database, self._destinations = database, destinations
 
     def due(self, now: datetime) -> list[str]:
+        """A webhook without a URL is left for a process that has been given it."""
         with self._database.read() as connection:
             times = outbox.due_times(connection)
-        return [
-            name
-            for name, time in times.items()
-            if time <= now + PACE and self._senders.get(name, _refuse) is not None
-        ]
+        left = self._destinations.without_address()
+        return [name for name, time in times.items() if time <= now + PACE and name not in left]
 
     async def drain(self, destination: str, stopping: asyncio.Event) -> None:
         """Send until nothing more is due."""
-        send = self._senders.get(destination) or _refuse
         while not stopping.is_set():
             due = await asyncio.to_thread(self._due_time, destination)
             if due is None or due > utc_now() + PACE:
@@ -66,7 +59,8 @@ class Courier:
             ):
                 error = None
                 try:
-                    await send(message.payload)
+                    happening = HAPPENINGS.validate_python(message.payload)
+                    await self._destinations.send(destination, happening)
                 except DeliveryError as failure:
                     error = failure
                 await asyncio.to_thread(self._settle, message, error)
@@ -75,11 +69,11 @@ class Courier:
         with self._database.read() as connection:
             return outbox.due_times(connection).get(destination)
 
-    def _claim(self, destination: str) -> outbox.Message | None:
+    def _claim(self, destination: str) -> outbox.Queued | None:
         with self._database.write() as connection:
             return outbox.claim(connection, destination, utc_now(), LEASE)
 
-    def _settle(self, message: outbox.Message, error: DeliveryError | None) -> None:
+    def _settle(self, message: outbox.Queued, error: DeliveryError | None) -> None:
         state, resume = after_attempt(message, error, utc_now())
         with self._database.write() as connection:
             outbox.settle(connection, message, state, str(error) if error else None, resume)
@@ -90,7 +84,3 @@ class Courier:
             about.error("message cannot be delivered", cause=str(error))
         else:
             about.warning("message will be retried", cause=str(error))
-
-
-async def _refuse(_: dict[str, Any]) -> None:
-    raise DeliveryError("this destination is no longer in the config", permanent=True)

@@ -17,7 +17,6 @@ from monitor.net.http import cause_of, retry_after_seconds
 
 TIMEOUT_SECONDS = 10
 SIGNATURE_HEADER = "X-News-Monitor-Signature"
-EVENT_HEADER = "X-News-Monitor-Event"
 
 _WORTH_RETRYING = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
 # Slack explains a refusal in a word such as channel_is_archived. Other bodies may echo the address.
@@ -28,8 +27,13 @@ def new_client() -> httpx.AsyncClient:
     return http.new_client({"Accept-Encoding": "identity"})
 
 
-async def post(client: httpx.AsyncClient, webhook: Webhook, payload: Mapping[str, Any]) -> None:
-    """Raises DeliveryError."""
+async def post(
+    client: httpx.AsyncClient,
+    webhook: Webhook,
+    payload: Mapping[str, Any],
+    more_headers: Mapping[str, str] | None = None,
+) -> bytes:
+    """Post JSON, signed if the webhook has a key. Returns as `request` does."""
     try:
         url, key = webhook.address(), webhook.signing_key.reveal()
     except ConfigError as error:
@@ -37,18 +41,13 @@ async def post(client: httpx.AsyncClient, webhook: Webhook, payload: Mapping[str
     if url is None:
         raise DeliveryError("its URL is not set")
     body = json.dumps(payload, ensure_ascii=False).encode()
-    headers = {"Content-Type": "application/json"}
-    if webhook.kind == "json":
-        headers[EVENT_HEADER] = payload["id"]
+    headers = {"Content-Type": "application/json", **(more_headers or {})}
     if key:
         digest = hmac.new(key.encode(), body, hashlib.sha256).hexdigest()
         headers[SIGNATURE_HEADER] = f"sha256={digest}"
     elif webhook.signing_key.env or webhook.signing_key.file:
         raise DeliveryError("its signing key is not set")
-
-    answer = await request(client, "POST", url, body, headers)
-    if webhook.kind == "slack" and answer.startswith(b"<"):
-        raise DeliveryError("the address is a web page, not a Slack webhook", permanent=True)
+    return await request(client, "POST", url, body, headers)
 
 
 async def request(

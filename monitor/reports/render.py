@@ -59,6 +59,11 @@ def _html(report: Report, language: Language) -> str:
     return render_template("report.html", report, language, stylesheet=stylesheet())
 
 
+def mail_pages(report: Report, language: Language, url: str | None) -> tuple[str, str]:
+    """The summary for a mail's body, and the whole report to attach."""
+    return render_template("mail.html", report, language, url=url), _html(report, language)
+
+
 def _markdown(report: Report, language: Language) -> str:
     return render_template("report.md", report, language)
 

@@ -13,7 +13,6 @@ from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION, Weekday
 from monitor.core.clock import DAY, Days, days_from, local_day
 from monitor.core.report import Report
-from monitor.notify.digest import digest, report_url
 from monitor.reports.build import build_report
 from monitor.reports.render import FORMATS, render_report
 from monitor.store import outbox
@@ -69,16 +68,9 @@ def _issue(database: Database, config: Config, days: Days, now: datetime, *, sen
 
 
 def _enqueue(connection: Connection, config: Config, report: Report, now: datetime) -> None:
-    subject = f"report {report.days.name}"
-    for webhook in config.routed_to(config.reports.webhooks):
-        outbox.enqueue(connection, webhook.name, subject, digest(report, webhook, config), now)
-    if config.email:
-        payload = {
-            "report": report.model_dump(mode="json"),
-            "language": config.language,
-            "url": report_url(report, config),
-        }
-        outbox.enqueue(connection, EMAIL_DESTINATION, subject, payload, now)
+    names = [webhook.name for webhook in config.routed_to(config.reports.webhooks)]
+    for name in (*names, EMAIL_DESTINATION) if config.email else names:
+        outbox.enqueue(connection, name, f"report {report.days.name}", report, now)
 
 
 def _write_missing_files(database: Database, config: Config, issued: list[Days]) -> None:

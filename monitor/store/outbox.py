@@ -1,12 +1,13 @@
-"""Messages waiting to be delivered, in order for each destination."""
+"""What each destination has yet to be told, in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, func, select
 
+from monitor.core.happening import Happening
 from monitor.store.rows import insert_one
 from monitor.store.tables import outbox
 
@@ -14,29 +15,26 @@ State = Literal["waiting", "sent", "failed"]
 
 
 @dataclass(frozen=True)
-class Message:
+class Queued:
     id: int
     destination: str
     subject: str
     payload: dict[str, Any]
+    """A happening as JSON."""
     created: datetime
     attempts: int
 
 
 def enqueue(
-    connection: Connection,
-    destination: str,
-    subject: str,
-    payload: Mapping[str, Any],
-    now: datetime,
+    connection: Connection, destination: str, subject: str, happening: Happening, now: datetime
 ) -> None:
-    """Call in the transaction that records what the message tells of."""
+    """Call in the transaction that records the happening. `subject` names it in `status`."""
     insert_one(
         connection,
         outbox,
         destination=destination,
         subject=subject,
-        payload=payload,
+        payload=happening.model_dump(mode="json"),
         created=now,
         state="waiting",
         attempts=0,
@@ -57,7 +55,7 @@ def due_times(connection: Connection) -> dict[str, datetime]:
 
 def claim(
     connection: Connection, destination: str, now: datetime, lease: timedelta
-) -> Message | None:
+) -> Queued | None:
     """Record an attempt at the oldest waiting message, if due. Nobody retries within the lease."""
     row = connection.execute(_oldest_waiting(destination).with_only_columns(outbox)).first()
     if row is None or row.next_attempt > now:
@@ -67,11 +65,11 @@ def claim(
         .where(outbox.c.id == row.id)
         .values(attempts=row.attempts + 1, last_attempt=now, next_attempt=now + lease)
     )
-    return Message(row.id, destination, row.subject, row.payload, row.created, row.attempts + 1)
+    return Queued(row.id, destination, row.subject, row.payload, row.created, row.attempts + 1)
 
 
 def settle(
-    connection: Connection, message: Message, state: State, error: str | None, resume: datetime
+    connection: Connection, message: Queued, state: State, error: str | None, resume: datetime
 ) -> None:
     """Record an attempt's outcome. The destination gets nothing more before `resume`."""
     connection.execute(

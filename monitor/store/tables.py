@@ -233,6 +233,7 @@ outbox = Table(
     # A webhook's name, never its URL, or "email".
     _required("destination", Text),
     _required("subject", Text),
+    # A core.happening.Happening as JSON.
     _required("payload", Json),
     _required("created", UtcTime),
     # "waiting", "sent" or "failed".

@@ -2,14 +2,17 @@ import asyncio
 import hashlib
 import hmac
 from datetime import timedelta
-from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from monitor.config import Webhook
+from monitor.config import Config
 from monitor.core.clock import utc_now
 from monitor.core.errors import DeliveryError
+from monitor.core.happening import Trial
 from monitor.notify import courier, webhook
+from monitor.notify.channels.json import EVENT_HEADER
+from monitor.notify.destinations import Destinations
 from monitor.store import outbox
 from tests.support.newsroom import NOON
 from tests.support.postgres import free_port
@@ -24,15 +27,17 @@ def quick_pace(monkeypatch):
 def queue(database, *ids):
     with database.write() as connection:
         for each in ids:
-            outbox.enqueue(connection, "hook", "subject", {"id": each}, utc_now())
+            outbox.enqueue(connection, "hook", "subject", Trial(id=each), utc_now())
 
 
 def deliver(database, url, couriers=1, **settings):
-    hook = Webhook.model_validate({"name": "hook", "url": url, **settings})
+    config = Config.model_validate(
+        {"webhooks": [{"name": "hook", "url": url, "kind": "json", **settings}]}
+    )
 
     async def drain():
         async with webhook.new_client() as client:
-            senders = {"hook": partial(webhook.post, client, hook)}
+            senders = Destinations(config, client, None)
             await courier.Courier(database, senders).drain("hook", asyncio.Event())
 
     async def together():
@@ -47,7 +52,7 @@ def test_messages_go_in_order_a_second_apart_and_once_with_two_couriers(database
     queue(database, "1", "2")
     assert deliver(database, world.url + SECRET_PATH, couriers=2) == ([], None)
     first, second = world.requests
-    assert (first.json, second.json) == ({"id": "1"}, {"id": "2"})
+    assert (first.json["id"], second.json["id"]) == ("1", "2")
     assert second.at - first.at >= 1
 
 
@@ -57,7 +62,7 @@ def test_a_permanent_refusal_is_kept_and_holds_up_nothing(database, world, statu
     world.answers[SECRET_PATH] = [(status, {}, b"channel_is_archived")]
     [failed], _ = deliver(database, world.url + SECRET_PATH)
     assert (failed.state, failed.error) == ("failed", f"HTTP {status} channel_is_archived")
-    assert world.delivered() == [{"id": "2"}]
+    assert world.delivered() == [{"type": "test", "id": "2"}]
 
 
 def test_retry_after_is_obeyed_and_later_messages_wait_their_turn(database, world):
@@ -74,7 +79,7 @@ def test_no_error_holds_the_address(database, world, fault, quick_pace):
     answers = {"echo": (500, {}, SECRET_PATH.encode()), "page": (200, {}, b"<html>")}
     world.always[SECRET_PATH] = answers.get(fault)
     host = world.url if fault in answers else f"http://127.0.0.1:{free_port()}"
-    [row], _ = deliver(database, host + SECRET_PATH)
+    [row], _ = deliver(database, host + SECRET_PATH, kind="slack")
     assert "secret" not in row.error and "127.0.0.1" not in row.error
     assert row.state == ("failed" if fault == "page" else "waiting")
 
@@ -82,7 +87,7 @@ def test_no_error_holds_the_address(database, world, fault, quick_pace):
 def test_an_hour_of_faults_is_ridden_out_with_growing_waits():
     now, waits = NOON, []
     while now < NOON + timedelta(hours=1):
-        message = outbox.Message(1, "hook", "", {}, NOON, attempts=len(waits) + 1)
+        message = outbox.Queued(1, "hook", "", {}, NOON, attempts=len(waits) + 1)
         state, resume = courier.after_attempt(message, DeliveryError("HTTP 503"), now)
         assert state == "waiting"
         waits.append((resume - now).total_seconds())
@@ -94,7 +99,7 @@ def test_a_json_webhook_is_signed_and_its_event_id_is_the_same_on_every_attempt(
     queue(database, "event-1")
     world.answers["/json"] = [(503, {"Retry-After": "0"}, b"")]
     deliver(database, world.url + "/json", kind="json", signing_key="key")
-    assert [each.headers[webhook.EVENT_HEADER] for each in world.requests] == ["event-1"] * 2
+    assert [each.headers[EVENT_HEADER] for each in world.requests] == ["event-1"] * 2
     request = world.requests[-1]
     expected = hmac.new(b"key", request.body, hashlib.sha256).hexdigest()
     assert request.headers[webhook.SIGNATURE_HEADER] == f"sha256={expected}"
@@ -103,11 +108,13 @@ def test_a_json_webhook_is_signed_and_its_event_id_is_the_same_on_every_attempt(
 def test_an_attempt_is_recorded_before_it_is_sent(database):
     queue(database, "1")
 
-    async def die(_):
+    async def die(*_):
         raise SystemError
 
     with pytest.raises(SystemError):
-        asyncio.run(courier.Courier(database, {"hook": die}).drain("hook", asyncio.Event()))
+        asyncio.run(
+            courier.Courier(database, SimpleNamespace(send=die)).drain("hook", asyncio.Event())
+        )
     with database.write() as connection:
         assert outbox.claim(connection, "hook", utc_now(), courier.LEASE) is None
         retried = outbox.claim(connection, "hook", utc_now() + courier.LEASE, courier.LEASE)

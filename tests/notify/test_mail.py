@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import ssl
 import threading
@@ -9,10 +10,11 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from monitor.config import Email
+from monitor.config import Config
 from monitor.core.errors import DeliveryError
-from monitor.notify import mail
-from monitor.reports.render import render_report
+from monitor.notify.channels import email as mail
+from monitor.notify.destinations import Destinations
+from monitor.reports.render import mail_pages, render_report
 from tests.support.postgres import free_port
 from tests.support.stocked import YESTERDAY, on_sqlite_only, publish_on, report_of
 
@@ -56,9 +58,9 @@ def send(newsroom):
 
     def send(port, **settings):
         defaults = {"security": "none", "sender": "m@news.example", "to": ["desk@news.example"]}
-        email = Email.model_validate({"host": "127.0.0.1", "port": port, **defaults, **settings})
-        payload = {"report": report.model_dump(mode="json"), "language": "ar", "url": None}
-        mail.send_mail(email, payload)
+        email = {"host": "127.0.0.1", "port": port, **defaults, **settings}
+        config = Config.model_validate({"email": email, "language": "ar"})
+        asyncio.run(Destinations(config, None, mail_pages).send("email", report))
         return report
 
     return send
@@ -133,7 +135,7 @@ def test_one_bad_address_is_named_and_the_others_get_the_mail_once(send):
 
 
 def test_a_dripping_server_is_hung_up_on(send, monkeypatch):
-    monkeypatch.setattr(mail, "WHOLE_SECONDS", 0.3)
+    monkeypatch.setattr(mail, "TIMEOUT_SECONDS", 0.3)
     done = threading.Event()
 
     def drip(listener):

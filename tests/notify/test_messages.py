@@ -16,9 +16,9 @@ def texts(payload):
         yield from block.get("fields") or block.get("elements") or [block["text"]]
 
 
-def fire(newsroom):
+def fire(newsroom, language="en"):
     newsroom.notices()
-    return newsroom.messages()[0].payload
+    return newsroom.slack_bodies(language)[0]
 
 
 def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom):
@@ -28,22 +28,21 @@ def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom)
         newsroom.store(story, outlet=outlet)
     newsroom.publish(9, 10)
     lines = [each["text"] for each in texts(fire(newsroom))]
-    assert lines[:7] == [
+    assert lines[2] == "<https://A.example/1|مصرع بحار>\nsadness · A, B"
+    assert lines[:2] + lines[-5:-1] == [
         "🟠 Warning: negative-share",
         "50% of stories in the last 90 minutes are negative: 10 of 20.",
         "*Threshold*\n47%",
         "*Normal level*\nnot known yet",
         "*By emotion*\nsadness: 10",
         "*By outlet*\nA: 10 of 20\nB: 1 of 1",
-        "<https://A.example/1|مصرع بحار>\nsadness · A, B",
     ]
     assert lines[-1].endswith("<https://monitor.example/|Open the dashboard>")
 
 
-def test_a_webhook_may_have_its_own_language(newsroom):
-    newsroom.configure(webhooks=[{**SLACK, "language": "ar"}])
+def test_a_message_may_be_in_arabic(newsroom):
     newsroom.publish(10, 10)
-    assert "نسبة الأخبار السلبية في آخر 90 دقيقة: 50% (10 من 20)." in fire(newsroom)["text"]
+    assert "نسبة الأخبار السلبية في آخر 90 دقيقة: 50% (10 من 20)." in fire(newsroom, "ar")["text"]
 
 
 def test_every_phrase_has_an_arabic_translation():
@@ -65,7 +64,8 @@ def test_a_headline_cannot_ping_anyone_forge_a_link_or_break_slacks_limits(newsr
     title = "مصرع سائق @here < !channel> <@U1> &amp;lt;!everyone&amp;gt; " + "ع & " * 240
     newsroom.store(Item(title, url, published=newsroom.now), outlet="<!channel>")
     payload = fire(newsroom)
-    assert "مصرع" not in payload["text"]
+    assert "مصرع" in payload["text"]
+    assert not re.search("@|<!", payload["text"])
     for text in list(texts(payload))[1:]:
         assert text["verbatim"] is True
         assert len(text["text"]) < 3000
@@ -77,7 +77,8 @@ def test_a_headline_cannot_ping_anyone_forge_a_link_or_break_slacks_limits(newsr
 def test_a_json_webhook_gets_the_notice_and_no_address_is_stored(newsroom):
     newsroom.configure(webhooks=[{**SLACK, "kind": "json"}])
     newsroom.publish(20, 0)
-    payload = fire(newsroom)
+    newsroom.notices()
+    payload = newsroom.messages()[0].payload
     assert (payload["type"], payload["change"], payload["severity"]) == (
         "alert",
         "firing",

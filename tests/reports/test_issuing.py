@@ -100,22 +100,23 @@ def test_a_folder_that_cannot_be_written_does_not_hold_back_the_digest(newsroom,
 
 
 @on_sqlite_only
-def test_each_destination_gets_its_own_kind_of_digest(newsroom, issue):
+def test_each_destination_is_sent_the_report(newsroom, issue):
     was_running(newsroom, at(newsroom, YESTERDAY, 0), newsroom.now)
     publish_on(newsroom, YESTERDAY, 1, 8)
     publish_verbatim(newsroom, MARKUP, "javascript:1", at(newsroom, YESTERDAY, 9))
     hooks = [{**SLACK, "language": "ar"}, JSON_HOOK]
     issue(webhooks=hooks, email=EMAIL, public_url="https://mood.example/")
-    slack, data, mail = newsroom.messages()
+    queued = newsroom.messages()
+    assert [row.payload["total"] for row in queued] == [10] * 3
+    assert queued[-1].destination == "email"
 
-    blocks = json.dumps(slack.payload["blocks"], ensure_ascii=False)
-    assert "2 من 10" in slack.payload["text"]
+    newsroom.configure(public_url="https://mood.example/")
+    slack = newsroom.slack_bodies("ar")[0]
+    blocks = json.dumps(slack["blocks"], ensure_ascii=False)
+    assert "2 من 10" in slack["text"]
     assert "&lt;!channel&gt;" in blocks
     assert "<!channel>" not in blocks
     assert "<https://mood.example/reports/2026-10-12|" in blocks
-    assert [data.payload[key] for key in ("type", "negative", "total")] == ["report", 2, 10]
-    assert data.payload["id"]
-    assert (mail.destination, mail.payload["report"]["total"]) == ("email", 10)
 
 
 def test_a_time_that_the_clock_repeats_or_skips_is_due_once():

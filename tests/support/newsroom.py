@@ -8,6 +8,7 @@ from sqlalchemy import select
 from monitor.alerts.live import evaluate_rules
 from monitor.config import Config
 from monitor.core.emotions import EMOTIONS
+from monitor.core.happening import HAPPENINGS
 from monitor.core.item import Item
 from monitor.emotion.classifier import Prediction
 from monitor.ingest.entries import Source, to_entry
@@ -15,11 +16,14 @@ from monitor.ingest.grouping import group_all_waiting
 from monitor.ingest.identity import Trust
 from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
+from monitor.notify.channels.slack import body_of
 from monitor.store import feeds
 from monitor.store.headlines import count_headlines
 from monitor.store.listing import by_ids
 from monitor.store.outlets import KnownOutlets
 from monitor.store.tables import outbox
+from monitor.wording.compose import compose
+from monitor.wording.speaker import Speaker
 
 NOON = datetime(2026, 10, 13, 9, tzinfo=UTC)
 SLACK = {"name": "newsroom", "url": "http://127.0.0.1:9/never-called"}
@@ -103,3 +107,9 @@ class Newsroom:
     def messages(self):
         with self.database.read() as connection:
             return connection.execute(select(outbox).order_by(outbox.c.id)).all()
+
+    def slack_bodies(self, language="en"):
+        """What a Slack webhook would be sent for each queued message."""
+        say = Speaker(language, self.config.timezone)
+        happenings = [HAPPENINGS.validate_python(row.payload) for row in self.messages()]
+        return [body_of(compose(each, say, self.config.public_url)) for each in happenings]

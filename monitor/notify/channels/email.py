@@ -1,0 +1,94 @@
+"""E-mail: the message as plain text, and for a report its summary and its whole page as HTML."""
+
+import asyncio
+from contextlib import suppress
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import format_datetime
+
+import aiosmtplib
+
+from monitor.config import Email
+from monitor.core.clock import utc_now
+from monitor.core.errors import ConfigError, DeliveryError
+from monitor.core.happening import id_of
+from monitor.core.report import Report
+from monitor.notify.parcel import Parcel
+from monitor.wording.digest import report_url
+from monitor.wording.message import Message
+
+TIMEOUT_SECONDS = 18
+SECONDS_TO_QUIT = 1
+
+
+async def send(settings: Email, parcel: Parcel) -> None:
+    mail = await asyncio.to_thread(_compose, settings, parcel)
+    try:
+        refused = await _submit(settings, mail)
+    except aiosmtplib.SMTPRecipientsRefused as error:
+        permanent = all(refusal.code >= 500 for refusal in error.recipients)
+        cause = "the mail server refused every recipient"
+        raise DeliveryError(cause, permanent=permanent) from None
+    except aiosmtplib.SMTPAuthenticationError:
+        raise DeliveryError("the mail server refused the user name or password") from None
+    except aiosmtplib.SMTPResponseException as error:
+        cause = f"the mail server answered {error.code}"
+        raise DeliveryError(cause, permanent=error.code >= 500) from None
+    except TimeoutError:
+        raise DeliveryError(f"the mail server took over {TIMEOUT_SECONDS} s") from None
+    except (aiosmtplib.SMTPException, OSError, ConfigError) as error:
+        raise DeliveryError(f"e-mail was not sent: {error}") from None
+    if refused:
+        cause = f"sent, but the mail server refused {', '.join(refused)}"
+        raise DeliveryError(cause, permanent=True)
+
+
+async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
+    """The recipients that were refused."""
+    client = aiosmtplib.SMTP(
+        hostname=settings.host,
+        port=settings.port,
+        use_tls=settings.security == "tls",
+        start_tls=settings.security == "starttls",
+    )
+    try:
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            await client.connect()
+            if settings.username:
+                await client.login(settings.username, settings.password.reveal() or "")
+            refused, _ = await client.send_message(mail)
+        # The mail has been accepted, so a failure now must not make it be sent again.
+        with suppress(aiosmtplib.SMTPException, OSError):
+            await client.quit(timeout=SECONDS_TO_QUIT)
+        return list(refused)
+    finally:
+        client.close()
+
+
+def _compose(settings: Email, parcel: Parcel) -> EmailMessage:
+    happening, message = parcel.happening, parcel.message()
+    mail = EmailMessage(policy=SMTP.clone(cte_type="7bit"))
+    mail["Subject"] = " ".join(message.first_line.split())
+    mail["From"] = settings.sender
+    mail["To"] = ", ".join(settings.to)
+    mail["Date"] = format_datetime(utc_now())
+    mail["Message-ID"] = f"<{id_of(happening)}@{settings.sender.rpartition('@')[2]}>"
+    mail["Auto-Submitted"] = "auto-generated"
+    mail.set_content(_plain_text(message))
+    if isinstance(happening, Report):
+        url = report_url(happening, parcel.public_url)
+        summary, whole = parcel.report_pages(happening, parcel.say.language, url)
+        mail.add_alternative(summary, subtype="html")
+        mail.add_attachment(whole, subtype="html", filename=f"report-{happening.days.name}.html")
+    return mail
+
+
+def _plain_text(message: Message) -> str:
+    paragraphs: list[list[str | None]] = [
+        [message.first_line],
+        [message.lead, *message.notes],
+        *([each.title, each.about, each.url] for each in message.headlines),
+        *([f"{fact.name}:", *fact.lines] for fact in message.facts if fact.lines),
+        *([link.text, link.url] for link in message.footer),
+    ]
+    return "\n\n".join("\n".join(filter(None, lines)) for lines in paragraphs if any(lines))

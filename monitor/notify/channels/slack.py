@@ -1,0 +1,107 @@
+"""Slack's incoming webhooks. No text in a message can ping anyone or forge a link."""
+
+from collections.abc import Iterator
+from html import escape as escape_html
+from typing import Any
+from urllib.parse import quote
+
+from monitor.config import Webhook
+from monitor.core.errors import DeliveryError
+from monitor.net.links import is_web_address
+from monitor.notify.parcel import Parcel
+from monitor.notify.webhook import post
+from monitor.wording.message import Fact, LinkedHeadline, Message
+
+HEADER_LIMIT = 150
+TEXT_LIMIT = 3_000
+FIELD_LIMIT = 2_000
+LABEL_LIMIT = 300
+URL_LIMIT = 1_200
+MOST_FIELDS = 10
+MOST_HEADLINES = 10
+
+Block = dict[str, Any]
+
+# Slack has no escape for its formatting signs or for @here, so look-alikes stand in for them.
+_INERT = str.maketrans({"*": "∗", "`": "ˋ", "~": "∼", "@": "＠", "\n": " "})
+
+
+async def send(webhook: Webhook, parcel: Parcel) -> None:
+    answer = await post(parcel.client, webhook, body_of(parcel.message()))
+    if answer.startswith(b"<"):
+        raise DeliveryError("the address is a web page, not a Slack webhook", permanent=True)
+
+
+def body_of(message: Message) -> dict[str, Any]:
+    """The `text` repeats the blocks, which notifications and Mattermost do not show."""
+    lines = [
+        _escape(message.first_line),
+        _escape(message.lead),
+        _notes(message),
+        *(_headline(headline, " · ") for headline in message.headlines[:MOST_HEADLINES]),
+        *(f"{_escape(f.name)}: {_escape(' · '.join(f.lines))}" for f in _facts(message)),
+        _footer(message),
+    ]
+    return {
+        "text": "\n".join(filter(None, lines)),
+        "blocks": list(_blocks(message)),
+        "unfurl_links": False,
+        "unfurl_media": False,
+    }
+
+
+def _blocks(message: Message) -> Iterator[Block]:
+    heading = _shorten(message.heading, HEADER_LIMIT)
+    yield {"type": "header", "text": {"type": "plain_text", "text": heading, "emoji": False}}
+    if message.lead:
+        yield {"type": "section", "text": _mrkdwn(_escape(message.lead))}
+    if message.notes:
+        yield {"type": "context", "elements": [_mrkdwn(_notes(message))]}
+    # A block each, because five links with Arabic paths would not fit in one.
+    for headline in message.headlines[:MOST_HEADLINES]:
+        yield {"type": "section", "text": _mrkdwn(_headline(headline, "\n"))}
+    if facts := _facts(message):
+        fields = ("\n".join([f"*{_escape(f.name)}*", *map(_escape, f.lines)]) for f in facts)
+        yield {"type": "section", "fields": [_mrkdwn(field, FIELD_LIMIT) for field in fields]}
+    if message.footer:
+        yield {"type": "context", "elements": [_mrkdwn(_footer(message))]}
+
+
+def _notes(message: Message) -> str:
+    return "\n".join(f"⚠️ {_escape(note)}" for note in message.notes)
+
+
+def _headline(headline: LinkedHeadline, separator: str) -> str:
+    about = _escape(_shorten(headline.about, LABEL_LIMIT // 2))
+    return separator.join(filter(None, [_link(headline.title, headline.url), about]))
+
+
+def _facts(message: Message) -> list[Fact]:
+    return [fact for fact in message.facts if fact.lines][:MOST_FIELDS]
+
+
+def _footer(message: Message) -> str:
+    return " · ".join(_link(link.text, link.url) for link in message.footer)
+
+
+def _link(label: str, url: str | None) -> str:
+    """A label, linked if the address is a web address of usable length."""
+    text = _escape(_shorten(label, LABEL_LIMIT))
+    if not url or not is_web_address(url):
+        return text
+    target = escape_html(quote(url, safe="%/:?=&#+,;@!$'()[]"), quote=False)
+    return f"<{target}|{text}>" if len(target) <= URL_LIMIT else text
+
+
+def _mrkdwn(markup: str, limit: int = TEXT_LIMIT) -> Block:
+    # Without `verbatim`, Slack makes a link of a bare address.
+    return {"type": "mrkdwn", "text": _shorten(markup, limit), "verbatim": True}
+
+
+def _escape(text: str) -> str:
+    # Mattermost would read [label](address) as a link.
+    return escape_html(text.translate(_INERT), quote=False).replace("](", "] (")
+
+
+def _shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

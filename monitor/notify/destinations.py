@@ -1,0 +1,47 @@
+"""The places that the config says to send to, each reached through its channel."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import httpx
+
+from monitor.config import Config
+from monitor.config.sections import EMAIL_DESTINATION
+from monitor.core.errors import DeliveryError
+from monitor.core.happening import Happening
+from monitor.notify.parcel import Parcel, ReportPages
+from monitor.wording.speaker import Speaker
+
+
+@dataclass(frozen=True)
+class Destinations:
+    config: Config
+    client: httpx.AsyncClient
+    report_pages: ReportPages
+
+    def without_address(self) -> set[str]:
+        """The webhooks whose URL this process was not given."""
+        config = self.config
+        return {hook.name for hook in config.webhooks} - {h.name for h in config.routed_to(None)}
+
+    async def send(self, name: str, happening: Happening) -> None:
+        config = self.config
+        if hook := next((hook for hook in config.webhooks if hook.name == name), None):
+            await self._send(
+                hook.kind,
+                hook,
+                Speaker(hook.language or config.language, config.timezone),
+                happening,
+            )
+        elif name == EMAIL_DESTINATION and config.email:
+            await self._send(
+                "email", config.email, Speaker(config.language, config.timezone), happening
+            )
+        else:
+            raise DeliveryError("this destination is no longer in the config", permanent=True)
+
+    async def _send(self, kind: str, settings: object, say: Speaker, happening: Happening) -> None:
+        # Imported by name, so that a channel nobody uses costs no memory.
+        channel = import_module(f"monitor.notify.channels.{kind}")
+        parcel = Parcel(happening, say, self.config.public_url, self.client, self.report_pages)
+        await channel.send(settings, parcel)
