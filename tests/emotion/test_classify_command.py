@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from monitor.cli import line_input
 from monitor.cli.line_input import text_batches
 from monitor.core.errors import InputError
 
@@ -72,7 +71,7 @@ def test_the_config_selects_the_model(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1256"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_reads_alike_however_it_was_saved(tmp_path, monkeypatch, encoding, newline):
-    monkeypatch.setattr(line_input, "BLOCK_BYTES", 201)
+    monkeypatch.setattr("monitor.files.lines.BLOCK_BYTES", 201)
     lines = [SAD, "", HAPPY] * 9
     path = tmp_path / "headlines.txt"
     path.write_bytes((newline.join(lines) + newline).encode(encoding))
