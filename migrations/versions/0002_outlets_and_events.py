@@ -26,6 +26,7 @@ def upgrade() -> None:
     # A pruned headline has no text to be grouped by, so it is an event of its own.
     op.execute("UPDATE headlines SET event = id WHERE title IS NULL")
     _make_outlets_rows()
+    _add_sign_outs()
     op.create_index("headlines_by_time", "headlines", ["published", "id", "emotion"])
     op.create_index("headlines_by_outlet", "headlines", ["outlet_id", "published", "id", "emotion"])
     op.create_index("headlines_by_event", "headlines", ["event", "published", "id"])
@@ -40,6 +41,14 @@ def upgrade() -> None:
     op.create_index("notices_by_time", "notices", ["at"])
     op.execute("DELETE FROM day_tallies")
     _unword_waiting_messages()
+
+
+def _add_sign_outs() -> None:
+    op.create_table(
+        "sign_outs",
+        sa.Column("session", ID, autoincrement=False, primary_key=True),
+        sa.Column("at", TIME, nullable=False),
+    )
 
 
 def _make_outlets_rows() -> None:

@@ -54,11 +54,12 @@ def demo(
     import logging
 
     from monitor.cli.logs import configure_logging
+    from monitor.cli.terminal import say
     from monitor.demo.tour import run_tour
 
     configure_logging(logging.ERROR)
     interactive = sys.stdout.isatty()
-    run_tour(port, stay=interactive if stay is None else stay, open_browser=interactive)
+    run_tour(port, say, stay=interactive if stay is None else stay, open_browser=interactive)
 
 
 @commands.command(rich_help_panel="Run")

@@ -19,7 +19,7 @@ HISTORY_DAYS = 30
 TERM_BASELINE_DAYS = 7
 DIGEST_STORIES = 3
 
-Step = Literal["hour", "day", "week", "month", "year"]
+TimeStep = Literal["hour", "day", "week", "month", "year"]
 Verdict = Literal["higher", "lower", "chance"]
 
 
@@ -67,7 +67,7 @@ class Point(Frozen):
 
 
 class Series(Frozen):
-    step: Step
+    step: TimeStep
     points: list[Point]
 
 
@@ -94,7 +94,7 @@ class Coverage(Frozen):
     normal_for_mix: float | None = None
 
 
-class Row(Frozen):
+class Segment(Frozen):
     """An outlet or a watchlist. `history` is its share at each point of the longer series."""
 
     name: str
@@ -122,7 +122,7 @@ class Trend(Frozen):
     emotions: tuple[Emotion, ...]
     figure: Figure
     series: Series
-    outlets: list[Row]
+    outlets: list[Segment]
     coverage: Coverage
 
 
@@ -143,8 +143,8 @@ class Overview(Frozen):
     normal_days: int
     detail: Series
     history: Series
-    outlets: list[Row]
-    watchlists: list[Row]
+    outlets: list[Segment]
+    watchlists: list[Segment]
     stories: list[Story]
     coverage: Coverage
 

@@ -5,13 +5,13 @@ import html
 import os
 import re
 import webbrowser
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monitor.alerts.live import current_shares
-from monitor.cli.terminal import print_table, say
 from monitor.config import Config
 from monitor.core.clock import utc_now
 from monitor.core.item import Item
@@ -31,13 +31,13 @@ LIVE_SPAN = timedelta(minutes=80)
 REFUSING_OUTLET = "أخبار الحصن"
 
 
-def run_tour(port: int, *, stay: bool, open_browser: bool) -> None:
+def run_tour(port: int, say: Callable[..., None], *, stay: bool, open_browser: bool) -> None:
     # A proxy could not reach this machine's loopback.
     os.environ["no_proxy"] = "127.0.0.1"
     with TemporaryDirectory(prefix="news-monitor-demo-") as folder, open_newsstand() as newsstand:
         config = _config(newsstand, Path(folder), port)
         with open_database(config.database) as database:
-            tour = _Tour(config, database, newsstand)
+            tour = _Tour(config, database, newsstand, say)
             asyncio.run(tour.run(stay, open_browser))
 
 
@@ -64,9 +64,10 @@ class _Tour:
     config: Config
     database: Database
     newsstand: Newsstand
+    say: Callable[..., None]
 
     async def run(self, stay: bool, open_browser: bool) -> None:
-        say(
+        self.say(
             "The outlets and headlines here are invented. The daemon and the model are real.", "dim"
         )
         samples = Samples()
@@ -74,7 +75,7 @@ class _Tour:
         dark = [samples.item(1, reusable=False) for _ in range(DARK_HEADLINES)]
         samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
         history = self._stored()
-        say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
+        self.say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
         self._publish(calm, LIVE_SPAN)
 
         service = Service(lambda: self.config)
@@ -84,43 +85,48 @@ class _Tour:
         if telling.done():
             telling.result()
             if stay and service.dashboard_url:
-                say(f"The dashboard is at {service.dashboard_url} until you press Ctrl-C.", "bold")
+                self.say(
+                    f"The dashboard is at {service.dashboard_url} until you press Ctrl-C.", "bold"
+                )
                 if open_browser:
                     await asyncio.to_thread(_open_in_graphical_browser, service.dashboard_url)
             else:
-                say("`news-monitor demo --stay` keeps the dashboard open.")
+                self.say("`news-monitor demo --stay` keeps the dashboard open.")
                 service.stop()
         await running
 
     async def _tell(self, history: int, dark: list[Item]) -> None:
         await self._rounds(1)
-        _step(f"1. The first poll stores {self._stored() - history} headlines.")
+        self._step(f"1. The first poll stores {self._stored() - history} headlines.")
         with self.database.read() as connection:
             shown = by_ids(connection, range(history + 1, history + 1 + HEADLINES_SHOWN)).values()
             feeds = feed_states(connection, self.config.feeds)
-        print_table("Some of them", ("Emotion", "Title"), [(h.emotion, h.title) for h in shown])
-        print_table(
-            "One feed is refused, and the others go on",
-            ("State", "Outlet"),
-            [(state.error or "ok", state.feed.outlet) for state in feeds],
-        )
+        for headline in shown:
+            self.say(f"  {headline.emotion:<10}{headline.title}")
+        self.say("One feed is refused, and the others go on:")
+        for state in feeds:
+            self.say(f"  {state.error or 'ok':<22}{state.feed.outlet}")
         self._say_share()
 
         before = self._stored()
         await self._rounds(1)
-        _step(f"2. Polling again stores {self._stored() - before} more.")
+        self._step(f"2. Polling again stores {self._stored() - before} more.")
 
         self._publish(dark, timedelta(minutes=10))
         await self._rounds(3)
-        _step(f"3. A burst of {self._stored() - before} dark headlines arrives.")
+        self._step(f"3. A burst of {self._stored() - before} dark headlines arrives.")
         self._say_share()
-        say(f"Slack messages received, three polls later: {len(self.newsstand.messages)}")
-        say()
+        self.say(f"Slack messages received, three polls later: {len(self.newsstand.messages)}")
+        self.say()
         for message in self.newsstand.messages:
             for block in message["blocks"]:
                 for text in block.get("fields") or block.get("elements") or [block["text"]]:
-                    say(f"  | {_without_markup(text['text'])}")
-        say()
+                    self.say(f"  | {_without_markup(text['text'])}")
+        self.say()
+
+    def _step(self, text: str) -> None:
+        self.say()
+        self.say(text, "bold")
 
     def _publish(self, items: list[Item], span: timedelta) -> None:
         now = utc_now()
@@ -148,12 +154,7 @@ class _Tour:
         with self.database.read() as connection:
             current = current_shares(connection, self.config, utc_now())[0]
         threshold = wording.percent(current.rule.warn_at)
-        say(f"Negative share: {current.describe()}; the rule warns at {threshold}.")
-
-
-def _step(text: str) -> None:
-    say()
-    say(text, "bold")
+        self.say(f"Negative share: {current.describe()}; the rule warns at {threshold}.")
 
 
 def _without_markup(mrkdwn: str) -> str:

@@ -13,7 +13,7 @@ from monitor.core.report import (
     Coverage,
     Overview,
     Report,
-    Row,
+    Segment,
     Term,
 )
 from monitor.core.selection import EVERYTHING, Scope, Selection
@@ -21,7 +21,7 @@ from monitor.core.share import Tally
 from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
 from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
-from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, row
+from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, segment
 from monitor.store.history import first_run, notices_between
 from monitor.store.listing import count_pruned
 from monitor.store.reports import issued_content
@@ -79,8 +79,8 @@ def build_overview(
     past_gaps = find_gaps(connection, config, *bounds(history, zone), now)
     past = daily_series({day: overall[day] for day in history.each()}, negative, past_gaps, zone)
 
-    def row_of(name: str, tallies: dict[date, Tally], *, gap: bool = False) -> Row:
-        return row(name, tallies, days, negative, past, zone, normal=usual, gap=gap)
+    def segment_of(name: str, tallies: dict[date, Tally], *, gap: bool = False) -> Segment:
+        return segment(name, tallies, days, negative, past, zone, normal=usual, gap=gap)
 
     def watched(scope: Scope) -> dict[date, Tally]:
         found = daily_tallies(connection, scope, *needed, zone)
@@ -90,7 +90,7 @@ def build_overview(
     configured = {feed.outlet for feed in config.feeds if began and began < end}
     of_outlet = by_outlet(days_counted)
     outlets = [
-        row_of(name, of_outlet[name], gap=has_gap(name, gaps))
+        segment_of(name, of_outlet[name], gap=has_gap(name, gaps))
         for name in sorted(configured.union(of_outlet))
     ]
     return Overview(
@@ -109,7 +109,7 @@ def build_overview(
         detail=detail,
         history=past,
         outlets=[each for each in outlets if each.figure.total or each.gap],
-        watchlists=[row_of(w.name, watched(w.scope)) for w in config.watchlists],
+        watchlists=[segment_of(w.name, watched(w.scope)) for w in config.watchlists],
         stories=leading_stories(connection, start, end, STORIES_PER_EMOTION),
         coverage=Coverage(
             gaps=gaps,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from monitor.core.emotions import Emotion
-from monitor.core.report import Figure, Point, Series, Step
+from monitor.core.report import Figure, Point, Series, TimeStep
 from monitor.wording.sentences import reading
 from monitor.wording.speaker import Speaker
 
@@ -23,7 +23,7 @@ GRID_LINES = 4
 MOST_LABELS = 5
 MONTHS_NAMED_FROM = timedelta(days=200)
 
-PointLink = Callable[[Point, Step], str]
+PointLink = Callable[[Point, TimeStep], str]
 
 
 @dataclass(frozen=True)

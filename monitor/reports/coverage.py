@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from monitor.config import Config
 from monitor.core.clock import day_start, local_day
-from monitor.core.report import Figure, Gap, Row
+from monitor.core.report import Figure, Gap, Segment
 from monitor.store.feeds import last_round
 from monitor.store.history import first_run, outages_during, uptime_during
 
@@ -28,7 +28,7 @@ def find_gaps(
 
 
 def absent_outlets(
-    outlets: Sequence[Row], configured: Collection[str], normal_days: int
+    outlets: Sequence[Segment], configured: Collection[str], normal_days: int
 ) -> tuple[str, ...]:
     """Those without a headline that are polled, or that usually have plenty."""
     return tuple(
@@ -39,7 +39,9 @@ def absent_outlets(
     )
 
 
-def normal_for_mix(figure: Figure, normal: Figure | None, outlets: Sequence[Row]) -> float | None:
+def normal_for_mix(
+    figure: Figure, normal: Figure | None, outlets: Sequence[Segment]
+) -> float | None:
     """The normal, had each outlet always weighed what it does now; None if it is much the same.
 
     Outlets differ by more than days do, so one of them missing or new can pass for a dark day.

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
-from monitor.core.report import NORMAL_DAYS, Figure, Report, Row
+from monitor.core.report import NORMAL_DAYS, Figure, Report, Segment
 from monitor.files.spreadsheet import write_csv
 from monitor.net.links import is_web_address
 from monitor.reports import charts
@@ -39,7 +39,7 @@ def equip(environment: Environment) -> None:
     environment.tests["web_address"] = lambda url: bool(url) and is_web_address(url)
 
 
-def ranked(rows: Iterable[Row]) -> list[Row]:
+def ranked(rows: Iterable[Segment]) -> list[Segment]:
     """The highest share first, and those with too few stories last."""
     return sorted(rows, key=lambda row: (row.figure.share is None, -(row.figure.share or 0)))
 

@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 
 from monitor.core.clock import DAY, Days, day_start
 from monitor.core.emotions import Emotion
-from monitor.core.report import Figure, Gap, Point, Series, Step
+from monitor.core.report import Figure, Gap, Point, Series, TimeStep
 from monitor.core.share import Counted, Tally, pooled, tally
 
 HOUR = timedelta(hours=1)
-MOST_DAYS: dict[Step, int] = {"day": 92, "week": 92 * 7, "month": 120 * 31}
+MOST_DAYS: dict[TimeStep, int] = {"day": 92, "week": 92 * 7, "month": 120 * 31}
 """The longest range that each step is used for, so that columns stay wide enough to tap."""
 
 
@@ -59,9 +59,9 @@ def daily_series(
     return Series(step=step, points=points)
 
 
-def gather(days: list[date]) -> tuple[Step, list[list[date]]]:
+def gather(days: list[date]) -> tuple[TimeStep, list[list[date]]]:
     """Weeks are counted back from the last day, so that the newest one is whole."""
-    step: Step = next((step for step, most in MOST_DAYS.items() if len(days) <= most), "year")
+    step: TimeStep = next((step for step, most in MOST_DAYS.items() if len(days) <= most), "year")
 
     def group_of(day: date) -> object:
         week, month = (days[-1] - day).days // 7, (day.year, day.month)

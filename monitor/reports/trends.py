@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from monitor.config import Config
 from monitor.core.clock import Days, local_day
 from monitor.core.emotions import Emotion
-from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Row, Series, Trend
+from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Segment, Series, Trend
 from monitor.core.selection import Scope, Selection
 from monitor.core.share import Tally, pooled
 from monitor.reports.coverage import find_gaps
@@ -66,7 +66,7 @@ def build_trend(
         figure=figure,
         series=series,
         outlets=[
-            row(name, tallies, days, emotions, by_day, zone, gap=has_gap(name, gaps))
+            segment(name, tallies, days, emotions, by_day, zone, gap=has_gap(name, gaps))
             for name, tallies in sorted(by_outlet(days_counted).items())
         ],
         coverage=Coverage(
@@ -78,7 +78,7 @@ def build_trend(
     )
 
 
-def row(
+def segment(
     name: str,
     tallies: Mapping[date, Tally],
     days: Days,
@@ -88,15 +88,15 @@ def row(
     *,
     normal: Days | None = None,
     gap: bool = False,
-) -> Row:
-    """`tallies` may leave out empty days. The row's history has the points of `history`."""
+) -> Segment:
+    """`tallies` may leave out empty days. The history has the points of `history`."""
     starts = [local_day(point.start, zone) for point in history.points]
     end = local_day(history.points[-1].end, zone)
     groups: list[list[Tally]] = [[] for _ in starts]
     for day, tally in tallies.items():
         if starts[0] <= day < end:
             groups[bisect(starts, day) - 1].append(tally)
-    return Row(
+    return Segment(
         name=name,
         figure=figure_of(tallies, days, emotions),
         normal=figure_of(tallies, normal, emotions) if normal else None,

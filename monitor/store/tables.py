@@ -226,6 +226,13 @@ silences = Table(
     _required("reason", Text),
 )
 
+sign_outs = Table(
+    "sign_outs",
+    metadata,
+    Column("session", Id, primary_key=True, autoincrement=False),
+    _required("at", UtcTime),
+)
+
 outbox = Table(
     "outbox",
     metadata,

@@ -4,17 +4,16 @@ import hmac
 from ipaddress import ip_address
 from urllib.parse import quote, urlsplit
 
-from flask import Blueprint, abort, make_response, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from monitor.config import Config
 from monitor.core.errors import ConfigError
+from monitor.web.sessions import begin_session, end_session, in_session
 from monitor.web.visit import current_visit, page
 
-SESSION_COOKIE = "news_monitor_session"
-SESSION_SECONDS = 30 * 86_400
 READING = ("GET", "HEAD", "OPTIONS")
 OPEN_ENDPOINTS = ("static", "stylesheet", "access.sign_in")
 FEED_ENDPOINT = "calm.feed"
@@ -44,21 +43,22 @@ def required_token(config: Config, listening_on: str) -> str | None:
 def feed_key() -> str | None:
     """Opens the calm feed and nothing else, because a news reader keeps its address in the open."""
     token = _token()
-    return token and _derived(token, "feed")
+    return token and hmac.new(token.encode(), b"feed", "sha256").hexdigest()[:32]
 
 
 @routes.before_app_request
 def guard() -> ResponseReturnValue | None:
     token = _token()
-    # A page can point its own name at 127.0.0.1, and then read what it is served.
+    # Another site could point its name at 127.0.0.1, and its pages could then read ours.
     if token is None and not is_loopback(_hostname(request.host)):
         abort(403, "Without a token, the dashboard answers only to localhost.")
     if request.method not in READING and not _from_our_own_page():
         abort(403, "This request came from another site's page.")
     if token is None or request.endpoint in OPEN_ENDPOINTS or _authorised(token):
         return None
-    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
-        return page("sign_in.html", wrong=False, back=request.full_path), 401
+    if "text/html" in request.headers.get("Accept", ""):
+        back = request.full_path if request.method == "GET" else "/"
+        return page("sign_in.html", wrong=False, back=back), 401
     raise Unauthorized("Send the token.", www_authenticate=WWWAuthenticate("bearer"))
 
 
@@ -67,16 +67,19 @@ def sign_in() -> ResponseReturnValue:
     token, back = _token(), request.form.get("back", "/")
     if token is None or not _same(request.form.get("token", "").strip(), token):
         return page("sign_in.html", wrong=True, back=back), 401
-    response = make_response(redirect(local_address(back), 303))
-    response.set_cookie(
-        SESSION_COOKIE,
-        _derived(token, "session"),
-        max_age=SESSION_SECONDS,
-        httponly=True,
-        samesite="Lax",
-        secure=(request.origin or "").startswith("https:"),
-    )
-    return response
+    begin_session()
+    return redirect(local_address(back), 303)
+
+
+@routes.get("/sign-in")
+def signed_in_already() -> ResponseReturnValue:
+    return redirect(local_address("/"), 303)
+
+
+@routes.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    end_session()
+    return redirect(local_address("/"), 303)
 
 
 def local_address(path: str) -> str:
@@ -93,13 +96,13 @@ def _authorised(token: str) -> bool:
     sent = request.authorization
     return (
         _same(sent.token or sent.password if sent else None, token)
-        or _same(request.cookies.get(SESSION_COOKIE), _derived(token, "session"))
+        or in_session()
         or (request.endpoint == FEED_ENDPOINT and _same(request.args.get("key"), feed_key()))
     )
 
 
 def _from_our_own_page() -> bool:
-    """Browsers set both headers, and no page can forge them. The first needs HTTPS or loopback."""
+    """No page can forge these headers. Browsers send Sec-Fetch-Site only to HTTPS or loopback."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site == "same-origin"
     public = urlsplit(current_visit().config.public_url or "")
@@ -116,10 +119,6 @@ def _hostname(host: str) -> str:
         return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
-
-
-def _derived(token: str, purpose: str) -> str:
-    return hmac.new(token.encode(), purpose.encode(), "sha256").hexdigest()[:32]
 
 
 def _same(given: str | None, expected: str | None) -> bool:

@@ -1,4 +1,4 @@
-"""The read-only JSON API of docs/api.md, and the endpoints for"""
+"""The read-only JSON API of docs/api.md, and the endpoints for monitoring."""
 
 from dataclasses import replace
 from typing import Any
@@ -19,9 +19,9 @@ from monitor.reports.trends import build_trend
 from monitor.store.feeds import feed_states
 from monitor.store.history import notices_before
 from monitor.store.tallies import counted
-from monitor.web.archive import find_report, issued_after_cursor
 from monitor.web.filters import Filters, number
 from monitor.web.links import here
+from monitor.web.reports import find_report, issued_after_cursor
 from monitor.web.visit import current_visit
 
 DEFAULT_LIMIT = 100
@@ -100,9 +100,9 @@ def alerts() -> ResponseReturnValue:
     _takes(*PAGING)
     limit = _limit()
     with current_visit().database.read() as connection:
-        events = notices_before(connection, number("cursor"), limit + 1)
-    items = [{**dict(event.notice), "silenced": event.silenced} for event in events[:limit]]
-    return _paged(items, events[limit - 1].id if events[limit:] else None)
+        history = notices_before(connection, number("cursor"), limit + 1)
+    items = [{**dict(each.notice), "silenced": each.silenced} for each in history[:limit]]
+    return _paged(items, history[limit - 1].id if history[limit:] else None)
 
 
 @routes.get("/api/feeds")

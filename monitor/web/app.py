@@ -12,8 +12,9 @@ from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 from monitor.core.errors import InputError, MonitorError
 from monitor.core.hashing import key_of
 from monitor.reports import render
-from monitor.web import access, api, archive, calm, labelling, pages
+from monitor.web import access, api, calm, labelling, pages, reports
 from monitor.web.links import here
+from monitor.web.sessions import use_sessions
 from monitor.web.visit import COOKIE_SECONDS, PREFERENCES, Site, page
 
 FOLDER = Path(__file__).parent
@@ -34,11 +35,12 @@ log = structlog.get_logger()
 def create_app(site: Site) -> Flask:
     app = Flask(__name__)
     app.extensions["site"] = site
+    use_sessions(app)
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.loader = FileSystemLoader([FOLDER / "templates", render.TEMPLATES])
     render.equip(app.jinja_env)
     app.jinja_env.globals.update(here=here, style_version=key_of(_styles()))
-    for part in (access, pages, archive, labelling, calm, api):
+    for part in (access, pages, reports, labelling, calm, api):
         app.register_blueprint(part.routes)
     app.add_url_rule("/style.css", "stylesheet", _stylesheet)
     app.after_request(_finish)
@@ -53,7 +55,7 @@ def _styles() -> str:
 
 
 def _stylesheet() -> Response:
-    # Its address changes with its content.
+    # The stylesheet's address changes with its content, so it may be cached for good.
     headers = {"Cache-Control": "max-age=31536000, immutable"}
     return Response(_styles(), mimetype="text/css", headers=headers)
 

@@ -12,7 +12,7 @@ from monitor.store.review import Audited
 
 
 @dataclass(frozen=True)
-class Finding:
+class OutletAudit:
     """One outlet. `bias` is the model's negative share less the team's."""
 
     outlet: str
@@ -24,21 +24,21 @@ class Finding:
     bias_interval: tuple[float, float] | None
 
 
-def findings(audited: Iterable[Audited], negative: Collection[Emotion]) -> list[Finding]:
+def outlet_audits(audited: Iterable[Audited], negative: Collection[Emotion]) -> list[OutletAudit]:
     by_outlet = defaultdict(list)
     for each in audited:
         by_outlet[each.model.outlet].append(each)
-    return [_finding(outlet, sample, negative) for outlet, sample in sorted(by_outlet.items())]
+    return [_audit_of(outlet, sample, negative) for outlet, sample in sorted(by_outlet.items())]
 
 
-def _finding(outlet: str, sample: list[Audited], negative: Collection[Emotion]) -> Finding:
+def _audit_of(outlet: str, sample: list[Audited], negative: Collection[Emotion]) -> OutletAudit:
     sides = [(model.emotion in negative, team.emotion in negative) for model, team in sample]
     over, under, size = sides.count((True, False)), sides.count((False, True)), len(sample)
     model = Figure.of(tally([each.model for each in sample]), negative)
     team = Figure.of(tally([each.team for each in sample]), negative)
     same = sum(each.model.emotion == each.team.emotion for each in sample)
     bias = None if model.share is None or team.share is None else model.share - team.share
-    return Finding(
+    return OutletAudit(
         outlet,
         _proportion(same, size),
         _proportion(size - over - under, size),

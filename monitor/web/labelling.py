@@ -8,7 +8,7 @@ from monitor.store import review
 from monitor.store.labels import add_label, known_spelling
 from monitor.store.listing import find_headline
 from monitor.web.access import local_address
-from monitor.web.audit import findings
+from monitor.web.audit import outlet_audits
 from monitor.web.filters import MAX_NUMBER, emotions, number, text
 from monitor.web.visit import COOKIE_SECONDS, current_visit, page
 
@@ -86,7 +86,7 @@ def results() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
         audited = review.audited_headlines(connection)
-    return page("audit.html", findings=findings(audited, visit.config.negative))
+    return page("audit.html", outlet_audits=outlet_audits(audited, visit.config.negative))
 
 
 def _person() -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from flask import request, url_for
 
 from monitor.core.clock import Days
-from monitor.core.report import HISTORY_DAYS, Point, Step
+from monitor.core.report import HISTORY_DAYS, Point, TimeStep
 from monitor.web.visit import PREFERENCES
 from monitor.wording.speaker import Speaker
 
@@ -31,7 +31,7 @@ class Links:
     def headlines(self, **changes: object) -> str:
         return self._to(self._listing, self.days, changes)
 
-    def point(self, point: Point, step: Step) -> str:
+    def point(self, point: Point, step: TimeStep) -> str:
         if step != "hour":
             return self._to(self._listing, self.say.days_of(point), {})
         start, end = (
@@ -40,7 +40,7 @@ class Links:
         )
         return self.headlines(**{"from": start, "to": end})
 
-    def row(self, kind: str, name: str) -> str:
+    def segment(self, kind: str, name: str) -> str:
         days = self.days if self.filters else Days.ending(self.days.last, HISTORY_DAYS)
         return self._to(url_for("pages.trends"), days, {kind: name})
 

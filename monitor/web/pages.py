@@ -25,7 +25,7 @@ from monitor.web.links import Links
 from monitor.web.visit import Visit, current_visit, page
 
 HEADLINES_PER_PAGE = 50
-EVENTS_PER_PAGE = 25
+NOTICES_PER_PAGE = 25
 GAPS_SHOWN_FOR = timedelta(days=7)
 
 routes = Blueprint("pages", __name__)
@@ -88,11 +88,11 @@ def headlines() -> str:
 def alerts() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
-        events = notices_before(connection, number("cursor"), EVENTS_PER_PAGE + 1)
+        history = notices_before(connection, number("cursor"), NOTICES_PER_PAGE + 1)
         return page(
             "alerts.html",
-            events=events[:EVENTS_PER_PAGE],
-            cursor=events[EVENTS_PER_PAGE - 1].id if events[EVENTS_PER_PAGE:] else None,
+            history=history[:NOTICES_PER_PAGE],
+            cursor=history[NOTICES_PER_PAGE - 1].id if history[NOTICES_PER_PAGE:] else None,
             firing=_firing(connection, visit),
             silences=active_silences(connection, visit.now),
             undelivered=outbox.undelivered(connection, visit.now - FAILURES_SHOWN_FOR),

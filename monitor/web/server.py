@@ -10,8 +10,7 @@ from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from waitress import wasyncore
-from waitress.server import TcpWSGIServer
+from waitress import create_server, wasyncore
 
 from monitor.config import Config
 from monitor.core.clock import utc_now
@@ -41,12 +40,10 @@ def serving(
     channels: dict[int, Any] = {}
     with _listen(host, config.web.port) as listener:
         port = listener.getsockname()[1]
-        server: Any = TcpWSGIServer(  # Its published types are wrong about stopping it.
+        server: Any = create_server(  # Waitress's published types leave out how to stop it.
             create_app(Site(database, current_config, clock, host)),
             channels,
-            _sock=listener,
-            bind_socket=False,
-            sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
+            sockets=[listener],
             threads=THREADS,
             ident="news-monitor",
             url_prefix=urlsplit(config.public_url or "").path,

@@ -1,6 +1,6 @@
 """The short form of a report that is sent as a message."""
 
-from monitor.core.report import Report, Row
+from monitor.core.report import Report, Segment
 from monitor.wording import sentences
 from monitor.wording.message import Fact, Link, LinkedHeadline, Message, at_most
 from monitor.wording.speaker import Speaker
@@ -16,7 +16,7 @@ def digest_message(report: Report, say: Speaker, public_url: str | None) -> Mess
     _, url = say.gettext, report_url(report, public_url)
     heading = f"{sentences.heading(say, report)} · {sentences.verdict(say, report)}"
 
-    def readings(rows: list[Row]) -> list[str]:
+    def readings(rows: list[Segment]) -> list[str]:
         darkest_first = sorted(rows, key=lambda r: (r.figure.share is None, -(r.figure.share or 0)))
         lines = [f"{say.apart(r.name)}: {sentences.reading(say, r.figure)}" for r in darkest_first]
         return at_most(lines, LINES_SHOWN)

@@ -14,8 +14,8 @@ from monitor.core.report import (
     Gap,
     Overview,
     Report,
-    Step,
     Term,
+    TimeStep,
     Verdict,
 )
 from monitor.wording import notices as wording
@@ -112,7 +112,7 @@ def chance(say: Speaker, outcome: Verdict) -> str:
     }[outcome]
 
 
-def by_step(say: Speaker, step: Step) -> str:
+def by_step(say: Speaker, step: TimeStep) -> str:
     _ = say.gettext
     return {
         "hour": _("by hour"),

@@ -12,7 +12,7 @@ from babel.lists import format_list
 
 from monitor.core.clock import INSTANT, Days, local_day
 from monitor.core.emotions import Emotion
-from monitor.core.report import Figure, Point, Step
+from monitor.core.report import Figure, Point, TimeStep
 from monitor.wording import notices as wording
 from monitor.wording.i18n import Language, translations
 
@@ -102,7 +102,7 @@ class Speaker:
     def days_of(self, point: Point) -> Days:
         return Days(local_day(point.start, self.zone), local_day(point.end - INSTANT, self.zone))
 
-    def period(self, point: Point, step: Step) -> str:
+    def period(self, point: Point, step: TimeStep) -> str:
         if step == "hour":
             return self.moment(point.start)
         return (

@@ -108,8 +108,9 @@ def test_every_message_has_an_arabic_translation_with_the_same_blanks():
     readers = [("**.py", "python"), ("templates/*", "jinja2.ext:babel_extract")]
     used = {
         found[2]
-        for package in ("reports", "web")
+        for package in ("reports", "web", "wording", "notify")
         for found in extract_from_dir(Path(monitor.__file__).parent / package, readers)
+        if found[4] is None  # A message with a context is looked up in another way.
     }
     arabic = translations("ar").gettext
     assert [each for each in used if arabic(each) == each] == []

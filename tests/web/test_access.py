@@ -3,6 +3,7 @@ import re
 import socket
 import subprocess
 import threading
+import time
 
 import httpx
 import pytest
@@ -102,6 +103,33 @@ def test_signing_in_keeps_the_token_out_of_the_cookie_and_stays_on_the_site(news
     assert locked.get("/").status_code == 200
     newsroom.configure(web={"token": "another"})
     assert locked.get("/").status_code == 401
+
+
+def test_a_session_survives_a_restart_and_signing_out_ends_every_copy_of_it(newsroom, locked):
+    copied = dict(locked.post("/sign-in", data={"token": TOKEN}).cookies)
+    with dashboard(newsroom) as restarted, dashboard(newsroom) as colleague:
+        colleague.post("/sign-in", data={"token": TOKEN})
+        restarted.cookies.update(copied)
+        assert "Sign out" in restarted.get("/").text
+        assert locked.post("/sign-out").status_code == 303
+        assert [each.get("/").status_code for each in (locked, restarted)] == [401, 401]
+        assert colleague.get("/").status_code == 200
+
+
+def test_a_session_expires_however_much_it_is_used(locked, monkeypatch):
+    # A plain header, because the client would drop an expired cookie by itself.
+    cookie = locked.post("/sign-in", data={"token": TOKEN}).headers["Set-Cookie"].split(";")[0]
+    signed_in = time.time()
+    for days, status in ((29, 200), (31, 401)):
+        monkeypatch.setattr(time, "time", lambda days=days: signed_in + days * 86_400)
+        response = locked.get("/", headers={"Cookie": cookie})
+        assert (response.status_code, response.headers.get("Set-Cookie")) == (status, None)
+
+
+def test_a_browser_that_is_not_signed_in_always_gets_the_form(locked):
+    for method, path in (("GET", "/sign-in"), ("POST", "/label")):
+        response = locked.request(method, path, headers={"Accept": "text/html"})
+        assert 'name="token"' in response.text
 
 
 def test_the_calm_feed_s_key_opens_only_the_feed(locked):

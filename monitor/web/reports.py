@@ -24,7 +24,7 @@ MEDIA_TYPES = {
     ".csv": "text/csv",
 }
 
-routes = Blueprint("archive", __name__)
+routes = Blueprint("reports", __name__)
 
 
 @routes.get("/reports")
