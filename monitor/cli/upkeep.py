@@ -1,5 +1,6 @@
 """The `reclassify`, `backup`, `copy` and `prune` commands."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -70,23 +71,24 @@ def copy(
     """Copy everything to an empty database: move from SQLite to Postgres, or restore a backup."""
     from monitor.config import load_config
     from monitor.core.errors import InputError
-    from monitor.core.resources import SQLITE_PREFIX
     from monitor.store.database import open_database
-    from monitor.store.upkeep import copy_all
+    from monitor.store.upkeep import copy_all, open_backup
 
     if not (to or backup_file):
         raise InputError("name a database with --to, or a backup with --from")
     configured = load_config(config).database
-    origin = f"{SQLITE_PREFIX}{backup_file}" if backup_file else configured
-    # What a running daemon stored meanwhile would be left behind.
-    with (
-        open_database(origin, create=False) as source,
-        source.sole_daemon(),
-        open_database(to or configured) as target,
-    ):
+    with ExitStack() as stack:
+        if backup_file:
+            source = stack.enter_context(open_backup(backup_file))
+        else:
+            source = stack.enter_context(open_database(configured, create=False))
+            # What a running daemon stored meanwhile would be left behind.
+            stack.enter_context(source.sole_daemon())
+        target = stack.enter_context(open_database(to or configured))
         copy_all(source, target)
     typer.echo(
-        f"Copied {source} to {target}." + (" Now set `database` in the config." if to else "")
+        f"Copied {backup_file or source} to {target}."
+        + (" Now set `database` in the config." if to else "")
     )
 
 

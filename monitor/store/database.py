@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +75,7 @@ class Database:
     def prepare(self) -> None:
         """Bring the schema up to date. A database from a newer release is left untouched."""
         with self.read() as connection:
-            version = _stored_version(connection)
+            version = stored_version(connection)
         if version > SCHEMA_VERSION:
             raise StoreError(
                 f"{self} was written by a newer release (schema {version}; this release reads "
@@ -85,7 +85,18 @@ class Database:
             self.execute_alone("PRAGMA journal_mode = WAL")
         if version != SCHEMA_VERSION:
             with self.write() as connection:
-                _migrate(connection)
+                migrate(connection, SCHEMA_VERSION)
+
+    def verify(self) -> None:
+        """Read a whole SQLite file in search of damage. A Postgres server checks its own pages."""
+        if self.file:
+            with self.read() as connection:
+                finding = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+            if finding != "ok":
+                raise StoreError(f"database {self} is damaged: {finding.splitlines()[-1]}")
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def execute_alone(self, statement: str, *parameters: str) -> None:
         """Run a SQLite statement that cannot be part of a transaction."""
@@ -116,11 +127,9 @@ def open_database(url: str, *, create: bool = True) -> Iterator[Database]:
         database.file.parent.mkdir(parents=True, exist_ok=True)
     elif database.file and not database.file.is_file():
         raise StoreError(f"there is no database at {database}")
-    try:
+    with closing(database):
         database.prepare()
         yield database
-    finally:
-        database.engine.dispose()
 
 
 _create_engine = partial(
@@ -160,17 +169,17 @@ def _postgres_engine(url: str) -> Engine:
         raise StoreError("Postgres needs the `postgres` extra: pip install '.[postgres]'") from None
 
 
-def _stored_version(connection: Connection) -> str:
+def stored_version(connection: Connection) -> str:
     if not inspect(connection).has_table("alembic_version"):
         return ""
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() or ""
 
 
-def _migrate(connection: Connection) -> None:
+def migrate(connection: Connection, version: str) -> None:
     # Alembic is slow to import, and most starts do not need it.
     from alembic import command
     from alembic.config import Config
 
     settings = Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(settings, "head")
+    command.upgrade(settings, version)

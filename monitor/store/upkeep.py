@@ -1,17 +1,19 @@
 """Backing up, copying and pruning."""
 
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import ColumnElement, Connection, func, literal, select
 
-from monitor.core.errors import InputError
+from monitor.core.errors import InputError, StoreError
 from monitor.core.resources import SQLITE_PREFIX
-from monitor.store.database import Database, open_database
+from monitor.store.database import Database, open_database, stored_version
 from monitor.store.headlines import replace_words
 from monitor.store.rows import CHUNK, insert_many
 from monitor.store.search import searchable, words_match
@@ -35,6 +37,26 @@ def back_up(database: Database, file: Path) -> None:
             with open_database(f"{SQLITE_PREFIX}{partial}") as target:
                 copy_all(database, target)
         partial.rename(file)
+
+
+@contextmanager
+def open_backup(file: Path) -> Iterator[Database]:
+    """A checked copy of a backup. Opening the file itself would migrate it, and so change it."""
+    with TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(file, Path(folder) / "backup.db"))
+        # A database that was moved aside after a crash has its last writes in this log.
+        if (log := file.with_name(f"{file.name}-wal")).exists():
+            shutil.copyfile(log, f"{copy}-wal")
+        with closing(Database(f"{SQLITE_PREFIX}{copy}")) as backup:
+            try:
+                with backup.read() as connection:
+                    if not stored_version(connection):
+                        raise InputError(f"{file} is not a backup of news-monitor")
+                backup.verify()
+                backup.prepare()
+            except StoreError as error:
+                raise InputError(str(error).replace(str(copy), str(file))) from None
+            yield backup
 
 
 def copy_all(source: Database, target: Database) -> None:

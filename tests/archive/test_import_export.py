@@ -16,6 +16,7 @@ from monitor.ingest.pipeline import ingest
 from monitor.store.labels import add_label
 from monitor.store.outlets import KnownOutlets
 from monitor.store.tables import headlines
+from monitor.store.upkeep import prune
 
 FIRE, WIN = "مصرع أربعة عمال في حريق مستودع", "المنتخب يتوج بكأس البطولة"
 ARCHIVE = f"""source,published,title,url
@@ -237,8 +238,7 @@ def test_an_old_export_does_not_undo_a_later_correction(polled, cli, database):
 
 
 def test_pruned_headlines_are_left_out_and_counted(polled, cli, database):
-    with database.write() as connection:
-        connection.execute(headlines.update().where(headlines.c.id == 3).values(title=None))
+    assert sum(prune(database, datetime(2025, 2, 28, tzinfo=UTC), ())) == 1
     result = cli.run("export")
     assert (result.stdout.count("\n"), result.stderr) == (
         2,
