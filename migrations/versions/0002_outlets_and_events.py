@@ -37,6 +37,7 @@ def upgrade() -> None:
     # The next poll reads every feed whole, because its entries may now be read better.
     op.execute("UPDATE feeds SET digests = NULL, last_full_fetch = NULL")
 
+    _extend_episodes()
     op.rename_table("events", "notices")
     op.create_index("notices_by_time", "notices", ["at"])
     op.execute("DELETE FROM day_tallies")
@@ -137,3 +138,16 @@ def _unword_waiting_messages() -> None:
         later[row.destination, row.subject, row.created] += 1
         if place < len(told):
             op.execute(outbox.update().where(outbox.c.id == row.id).values(payload=told[place]))
+
+
+def _extend_episodes() -> None:
+    op.add_column("episodes", sa.Column("updates", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("episodes", sa.Column("state", sa.JSON, nullable=False, server_default="{}"))
+    # The subject of a spread episode was a story, and is now a headline of an event.
+    its_headline = (
+        "SELECT CAST(min(id) AS TEXT) FROM headlines WHERE CAST(story AS TEXT) = episodes.subject"
+    )
+    op.execute(
+        f"UPDATE episodes SET subject = coalesce(({its_headline}), subject)"
+        " WHERE ended IS NULL AND subject != '' AND rule NOT IN ('feed-failing', 'feed-silent')"
+    )

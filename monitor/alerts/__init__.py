@@ -1,1 +1,1 @@
-"""Rules, episodes, messages and their delivery."""
+"""Deciding when to alert, and whom. The daemon and `backtest` run the same code."""

@@ -6,68 +6,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median
-from typing import Self
 
 from sqlalchemy import Connection
 
-from monitor.alerts.watcher import Outcome, Watcher, emotions_of, memory_of
+from monitor.alerts.evaluation import Outcome, evaluate
+from monitor.alerts.history import History
+from monitor.alerts.kinds import watcher_of
+from monitor.alerts.kinds.base import memory_of
 from monitor.config import Config, Rule
 from monitor.core.clock import DAY, INSTANT, round_down
-from monitor.core.emotions import Emotion
 from monitor.core.errors import InputError
-from monitor.core.notice import Episode, Kind
-from monitor.core.selection import EVERYTHING, Scope, Selection
-from monitor.core.share import Counted
-from monitor.store.tallies import count_timed_days, counted, stored_span
+from monitor.core.notice import Episode
+from monitor.store.tallies import count_timed_days, stored_span
 
 WEEK = timedelta(days=7)
 FINEST_STEP = timedelta(minutes=1)
-THRESHOLD_STEP: dict[Kind, float] = {
-    "share": 0.01,
-    "shift": 0.1,
-    "count": 1,
-    "volume": 0.1,
-    "spread": 1,
-}
 MOST_TIME_FIRING = 0.25
 CRITICAL_RARITY = 4
 """A suggested critical threshold is reached this many times less often than the warning."""
-
-
-class RecordedHistory:
-    def __init__(self, headlines: Sequence[Counted], unscoped: Self | None = None) -> None:
-        """`headlines` are those in the rule's scope, oldest first."""
-        self._headlines = headlines
-        self._unscoped = unscoped or self
-        self._times = [headline.published for headline in headlines]
-
-    def window(self, start: datetime, end: datetime) -> Sequence[Counted]:
-        return self._headlines[bisect_left(self._times, start) : bisect_left(self._times, end)]
-
-    def past(self, start: datetime, end: datetime, outlet: str | None) -> Sequence[Counted]:
-        window = self.window(start, end)
-        return [headline for headline in window if headline.outlet == outlet] if outlet else window
-
-    def publishing(self, start: datetime, end: datetime) -> set[str]:
-        return {headline.outlet for headline in self._unscoped.window(start, end)}
-
-    def failing(self, outlet: str | None) -> list[str]:
-        return []
-
-    def blind(self, since: datetime, outlet: str | None) -> bool:
-        return False
-
-    def first_from(self, moment: datetime) -> datetime | None:
-        place = bisect_left(self._times, moment)
-        return self._times[place] if place < len(self._times) else None
 
 
 @dataclass
 class Fired:
     episode: Episode
     peak: float
-    headline_id: int | None
-    """For a spread rule, a headline of the story."""
+    title: str = ""
     messages: int = 0
 
     @property
@@ -84,8 +47,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Backtest:
-    history: RecordedHistory
-    emotions: Sequence[Emotion]
+    history: History
+    config: Config
     start: datetime
     end: datetime
     step: timedelta
@@ -106,18 +69,13 @@ class Backtest:
             raise InputError("no headlines are stored yet; run the daemon or import an archive")
         oldest, after_newest = span[0], span[1] + INSTANT
         start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
-        since = start - rule.baseline - 2 * rule.window - DAY
-
-        def recorded(scope: Scope) -> list[Counted]:
-            return counted(connection, Selection(scope, since, end, timed=True))
-
-        unscoped = RecordedHistory(recorded(EVERYTHING)) if rule.kind == "volume" else None
-        history = RecordedHistory(recorded(config.scope_of(rule)), unscoped)
+        history = History(connection, config.scope_of(rule), end)
+        history.live = history.past
         days = count_timed_days(connection, start, end, config.timezone)
         step = max(min(config.polling.interval, rule.window), FINEST_STEP)
         return cls(
             history,
-            emotions_of(rule, config),
+            config,
             start,
             end,
             step,
@@ -132,24 +90,25 @@ class Backtest:
                 each.reading.value for each in outcomes if each.reading.value is not None
             ]
             for outcome in outcomes:
-                episode, value = outcome.step.episode, outcome.reading.value or 0
+                episode, value = outcome.transition.episode, outcome.reading.value or 0
                 if episode and episode.started:
-                    key = (episode.subject, episode.since)
-                    if key not in latest:
-                        story = outcome.reading.headlines[0].id if rule.kind == "spread" else None
-                        latest[key] = Fired(episode, value, story)
-                    fired = latest[key]
+                    fired = latest.setdefault(
+                        (episode.subject, episode.since), Fired(episode, value)
+                    )
                     fired.episode, fired.peak = episode, max(fired.peak, value)
-                    fired.messages += outcome.step.change is not None
+                    if outcome.notice and outcome.notice.evidence:
+                        fired.messages += 1
+                        stories = outcome.notice.evidence.stories
+                        fired.title = fired.title or (stories[0].title if stories else "")
         result.fired = list(latest.values())
         return result
 
     def suggest(self, rule: Rule, values: Sequence[float], per_week: float) -> Rule:
         """The rule with the lowest thresholds that fire no more often, given what it measures."""
-        step = THRESHOLD_STEP[rule.kind]
+        step = rule.scale.step
         usual, highest = (max(round(value / step), 0) for value in (median(values), max(values)))
         candidates = [round(place * step, 2) for place in range(usual + 1, highest + 2)]
-        if rule.kind == "share":
+        if rule.scale.unit == "share":
             candidates = [min(candidate, 1) for candidate in candidates]
 
         def lowest(rate: float) -> float:
@@ -171,23 +130,19 @@ class Backtest:
         return mostly_clear and len(result.fired) <= per_week * self.weeks
 
     def _rounds(self, rule: Rule) -> Iterator[list[Outcome]]:
-        watcher = Watcher(rule, self.emotions, self.history)
+        watcher = watcher_of(rule, self.config, self.history)
         ended: list[Episode] = []
         current: list[Episode] = []
         now = round_down(self.start, self.step) + self.step
         while now < self.end + self.step:
-            outcomes = list(watcher.evaluate(ended + current, now))
+            outcomes = list(evaluate(watcher, ended + current, now))
             yield outcomes
-            steps = [outcome.step for outcome in outcomes]
+            steps = [outcome.transition for outcome in outcomes]
             episodes = [each for step in steps for each in (step.lapsed, step.episode) if each]
             current = [episode for episode in episodes if not episode.ended]
             forgotten = now - memory_of(rule)
             ended = [each for each in ended + episodes if each.ended and each.ended > forgotten]
-            # Nothing can change while the window is empty, so gaps in an archive are skipped.
-            upcoming = self.history.first_from(now - rule.window)
-            if upcoming is None:
-                return
-            now = max(now + self.step, round_down(upcoming, self.step))
+            now += self.step
 
 
 def _with_thresholds(rule: Rule, warning: float, critical: float | None = None) -> Rule:

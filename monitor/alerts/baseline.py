@@ -12,8 +12,6 @@ PRIOR_STORIES = 5
 # An outlet has gone quiet once the others' output says that it should have had this many stories.
 NOTICEABLE_STORIES = 4
 
-Span = tuple[datetime, datetime]
-
 
 @dataclass(frozen=True)
 class Baseline:
@@ -21,12 +19,8 @@ class Baseline:
     by_outlet: Mapping[str, Tally]
 
     @classmethod
-    def of(cls, headlines: Sequence[Counted], episodes: Collection[Span]) -> "Baseline":
-        """From past headlines, oldest first, leaving out those of alert episodes."""
-        calm = list(headlines)
-        for start, end in episodes:
-            calm = [headline for headline in calm if not start <= headline.published <= end]
-        return cls(tally(calm), tally_by_outlet(calm))
+    def of(cls, headlines: Sequence[Counted]) -> "Baseline":
+        return cls(tally(headlines), tally_by_outlet(headlines))
 
     def expected_share(self, window: Mapping[str, Tally], emotions: Collection[Emotion]) -> float:
         """The share that a window's mix of outlets would have if each were at its normal."""

@@ -1,42 +1,24 @@
 """What a news rule saw, gathered for its message and for the record."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from monitor.alerts.episode import Reading
+from monitor.alerts.kinds.base import Subject, Watcher
+from monitor.core.emotions import EMOTIONS
+from monitor.core.notice import Evidence, Part, Story
+from monitor.core.share import tally, tally_by_outlet
+from monitor.events.main_events import main_events
 
-from sqlalchemy import Connection
-
-from monitor.alerts.measures import normal_share
-from monitor.alerts.watcher import Outcome, Watcher
-from monitor.core.emotions import EMOTIONS, Emotion
-from monitor.core.headline import Headline
-from monitor.core.notice import Episode, Evidence, Part, Story
-from monitor.core.share import Counted, tally, tally_by_outlet
-from monitor.store.listing import by_ids
-
-STORIES_SHOWN = 5
+EVENTS_SHOWN = 5
 
 
-def gather(
-    connection: Connection,
-    watcher: Watcher,
-    outcome: Outcome,
-    episodes: Sequence[Episode],
-    failing_outlets: Collection[str],
-    now: datetime,
-) -> Evidence:
-    rule, emotions, reading = watcher.rule, watcher.emotions, outcome.reading
-    normal = reading.normal
-    if rule.kind == "share":
-        normal = normal_share(watcher.baseline(outcome.subject, episodes, now), rule, emotions)
-    thresholds = {"critical": rule.critical, "clear": rule.clear_below}
-    counted = tally(reading.headlines)
+def gather(watcher: Watcher, subject: Subject, reading: Reading) -> Evidence:
+    emotions, history, counted = watcher.emotions, watcher.history, tally(reading.headlines)
+    news = [headline for headline in reading.headlines if headline.emotion in emotions]
     return Evidence(
-        window_start=now - rule.window,
-        window_end=now,
+        window_start=subject.now - watcher.rule.window,
+        window_end=subject.now,
         value=reading.value or 0,
-        threshold=thresholds.get(reading.level) or rule.warn_at,
-        normal=normal,
+        threshold=reading.threshold,
+        normal=reading.normal,
         emotions=list(emotions),
         count=counted.count(emotions),
         total=counted.total,
@@ -45,31 +27,10 @@ def gather(
             outlet: Part(count=part.count(emotions), total=part.total)
             for outlet, part in tally_by_outlet(reading.headlines).items()
         },
-        stories=_driving_stories(connection, reading.headlines, emotions),
-        watchlist=rule.watchlist,
-        failing_outlets=sorted(failing_outlets),
+        stories=[
+            Story(title=event.title, url=event.url, outlets=event.outlets, emotion=event.emotion)
+            for event in main_events(news, history.headlines, EVENTS_SHOWN)
+        ],
+        watchlist=watcher.rule.watchlist,
+        failing_outlets=sorted(history.failing(subject.outlet)),
     )
-
-
-def _driving_stories(
-    connection: Connection, window: Sequence[Counted], emotions: Collection[Emotion]
-) -> list[Story]:
-    """Those that most outlets carry, then those that the model is surest of."""
-    counted = {each.id: each.emotion for each in window if each.emotion in emotions}
-    stories = defaultdict(list)
-    for headline in by_ids(connection, counted).values():
-        if not headline.pruned:
-            stories[headline.story].append(headline)
-
-    def outlets(story: list[Headline]) -> list[str]:
-        return sorted({headline.outlet for headline in story})
-
-    def sureness(headline: Headline) -> float:
-        return sum((headline.probabilities or {}).get(emotion, 0) for emotion in emotions)
-
-    leads = [(max(story, key=sureness), outlets(story)) for story in stories.values()]
-    leads.sort(key=lambda lead: (len(lead[1]), sureness(lead[0])), reverse=True)
-    return [
-        Story(title=lead.title, url=lead.url, outlets=names, emotion=counted[lead.id])
-        for lead, names in leads[:STORIES_SHOWN]
-    ]

@@ -8,12 +8,12 @@ from monitor.alerts.episode import Level
 from monitor.config.rules import FEED_FAILING, FEED_SILENT
 from monitor.config.sections import Health
 from monitor.core.feed import FeedState, failing_outlets
-from monitor.core.notice import FeedTrouble, NoticeKind
+from monitor.core.notice import FeedTrouble
 
 
 @dataclass(frozen=True)
 class FeedCheck:
-    kind: NoticeKind
+    kind: str
     state: FeedState
     level: Level
     trouble: FeedTrouble

@@ -9,7 +9,6 @@ from monitor.config import Config, Rule
 from monitor.core.clock import format_duration
 from monitor.core.errors import InputError
 from monitor.store.database import Database
-from monitor.store.listing import by_ids
 from monitor.wording import notices as wording
 
 
@@ -26,29 +25,28 @@ def print_backtests(
     for rule in rules:
         with database.read() as connection:
             backtest = Backtest.of_stored(connection, rule, config, start, end)
-        result = backtest.run(rule)
-        if not result.values:
-            say(f"{rule.name}: no window had enough headlines with a known hour to judge.", "bold")
-            say()
-        elif per_week is None:
-            _print_episodes(database, config, rule, result.fired, backtest.weeks)
-        else:
-            better = backtest.suggest(rule, result.values, per_week)
-            fired = backtest.run(better).fired
-            say(f"{rule.name}: as configured, {_rate(result.fired, backtest.weeks)}.", "bold")
-            say(f"With these thresholds, {_rate(fired, backtest.weeks)}:")
-            say(f"  warning = {better.warn_at:g}")
-            if better.critical:
-                say(f"  critical = {better.critical:g}")
-            say(f"  clear = {better.clear_below:g}")
-            say()
+            result = backtest.run(rule)
+            if not result.values:
+                say(
+                    f"{rule.name}: no window had enough headlines with a known hour.",
+                    "bold",
+                )
+                say()
+            elif per_week is None:
+                _print_episodes(config, rule, result.fired, backtest.weeks)
+            else:
+                better = backtest.suggest(rule, result.values, per_week)
+                fired = backtest.run(better).fired
+                say(f"{rule.name}: as configured, {_rate(result.fired, backtest.weeks)}.", "bold")
+                say(f"With these thresholds, {_rate(fired, backtest.weeks)}:")
+                say(f"  warning = {better.warn_at:g}")
+                if better.critical:
+                    say(f"  critical = {better.critical:g}")
+                say(f"  clear = {better.clear_below:g}")
+                say()
 
 
-def _print_episodes(
-    database: Database, config: Config, rule: Rule, fired: Sequence[Fired], weeks: float
-) -> None:
-    with database.read() as connection:
-        stories = by_ids(connection, [each.headline_id for each in fired if each.headline_id])
+def _print_episodes(config: Config, rule: Rule, fired: Sequence[Fired], weeks: float) -> None:
     print_table(
         f"{rule.name}: {_rate(fired, weeks)}. Episodes",
         ("Began", "Lasted", "Severity", "Peak", "Messages", "About"),
@@ -57,11 +55,9 @@ def _print_episodes(
                 wording.local_time(each.episode.started or each.episode.since, config.timezone),
                 format_duration(each.length) + ("" if each.episode.ended else ", unresolved"),
                 each.episode.severity,
-                (wording.percent if rule.kind == "share" else wording.number)(each.peak),
+                (wording.percent if rule.scale.unit == "share" else wording.number)(each.peak),
                 each.messages,
-                stories[each.headline_id].title
-                if each.headline_id
-                else each.episode.subject or "all outlets",
+                each.title,
             )
             for each in fired
         ],

@@ -2,12 +2,12 @@
 
 import re
 from datetime import timedelta
-from typing import Annotated, Final, Self
+from typing import Annotated, Any, Final, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section
-from monitor.core.notice import Kind
+from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section, suggestion
+from monitor.core.kinds import SCALES, Scale
 from monitor.core.selection import Scope
 from monitor.text.normalise import normalise
 
@@ -15,23 +15,6 @@ FEED_FAILING: Final = "feed-failing"
 FEED_SILENT: Final = "feed-silent"
 MAX_WINDOW = timedelta(days=2)
 MAX_TERMS = 200
-
-DEFAULT_WARNING: dict[Kind, float] = {
-    "share": 0.47,
-    "shift": 3.8,
-    "count": 5,
-    "volume": 2.5,
-    "spread": 3,
-}
-LOWEST_WARNING: dict[Kind, float] = {"shift": 1, "count": 1, "volume": 1.1, "spread": 2}
-CLEAR_FRACTION: dict[Kind, float] = {
-    "share": 0.75,
-    "shift": 0.5,
-    "count": 0.5,
-    "volume": 0.75,
-    "spread": 0.5,
-}
-"""The default clearing threshold, as a part of the warning threshold."""
 
 
 def _has_a_word(term: str) -> str:
@@ -64,7 +47,7 @@ class Watchlist(Section):
 
 class Rule(Section):
     name: Name
-    kind: Annotated[Kind, AnyCase] = "share"
+    kind: Annotated[str, AnyCase] = "share"
     window: Period = timedelta(minutes=90)
     warning: float | None = Field(default=None, gt=0)
     critical: float | None = Field(default=None, gt=0)
@@ -84,14 +67,30 @@ class Rule(Section):
     webhooks: tuple[Name, ...] | None = None
 
     @property
+    def scale(self) -> Scale:
+        return SCALES[self.kind]
+
+    @property
     def warn_at(self) -> float:
         if self.warning is not None:
             return self.warning
-        return DEFAULT_WARNING[self.kind] if self.critical is None else self.critical
+        return self.scale.warning if self.critical is None else self.critical
 
     @property
     def clear_below(self) -> float:
-        return self.clear or round(self.warn_at * CLEAR_FRACTION[self.kind], 2) or self.warn_at
+        return self.clear or round(self.warn_at * self.scale.clear, 2) or self.warn_at
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_kind(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        kind = str(written.get("kind", "share")).strip().lower()
+        if kind not in SCALES:
+            raise ValueError(f"there is no kind {kind!r}; {suggestion(kind, list(SCALES))}")
+        if refused := [key for key in SCALES[kind].refused if written.get(key)]:
+            raise ValueError(f"{refused[0]} cannot be set for a rule of kind {kind!r}")
+        return {**SCALES[kind].defaults, **written}
 
     @model_validator(mode="after")
     def _check_thresholds(self) -> Self:
@@ -99,21 +98,19 @@ class Rule(Section):
             raise ValueError(f"the name {self.name!r} belongs to a built-in alert")
         if self.window > MAX_WINDOW:
             raise ValueError("window may be at most 2d, the life of a story")
-        if self.kind == "share" and max(self.warn_at, self.critical or 0) > 1:
+        if self.scale.unit == "share" and max(self.warn_at, self.critical or 0) > 1:
             raise ValueError("a share lies between 0 and 1: write 47% as 0.47")
-        if self.kind != "share" and self.warn_at < LOWEST_WARNING[self.kind]:
+        if self.warn_at < self.scale.lowest:
             raise ValueError(
                 f"the thresholds of a {self.kind} rule are not shares:"
-                f" its usual warning is {DEFAULT_WARNING[self.kind]:g}"
+                f" its usual warning is {self.scale.warning:g}"
             )
         if self.critical is not None and self.critical < self.warn_at:
             raise ValueError("critical must not be below warning")
         if self.clear_below > self.warn_at:
             raise ValueError("clear must not be above warning")
-        if self.kind == "spread" and self.per_outlet:
-            raise ValueError("a spread rule counts outlets, so it cannot be per_outlet")
-        if self.kind == "volume" and self.baseline < timedelta(days=3):
-            raise ValueError("a volume rule needs a baseline of at least 3d")
+        if self.scale.unit == "times normal" and self.baseline < timedelta(days=3):
+            raise ValueError(f"a {self.kind} rule needs a baseline of at least 3d")
         return self
 
 

@@ -3,16 +3,14 @@
 A notice's JSON is both the stored evidence and the body of a JSON webhook.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from monitor.core.emotions import Emotion
 from monitor.core.frozen import Frozen
 
-Kind = Literal["share", "shift", "count", "volume", "spread"]
-NoticeKind = Kind | Literal["feed-failing", "feed-silent"]
 Severity = Literal["warning", "critical"]
 Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
 
@@ -21,6 +19,7 @@ Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
 class Episode:
     rule: str
     subject: str
+    """An outlet, a feed's id, or the id of a headline of an event. Empty for a whole scope."""
     since: datetime
     checked: datetime
     """The last evaluation that had data."""
@@ -30,6 +29,9 @@ class Episode:
     told_severity: Severity | None = None
     told_at: datetime | None = None
     told_stories: Collection[int] = ()
+    updates: int = 0
+    state: Mapping[str, Any] = field(default_factory=dict)
+    """What the kind of rule remembers of it, as JSON."""
     queued: bool = False
     """Whether any webhook has been sent a message about it, and not only the log."""
     id: int | None = None
@@ -79,7 +81,8 @@ class Notice(Frozen):
     type: Literal["alert"] = "alert"
     id: str
     rule: str
-    kind: NoticeKind
+    kind: str
+    """A kind of rule, or the name of a built-in alert about feeds."""
     change: Change
     severity: Severity
     outlet: str | None

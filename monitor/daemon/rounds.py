@@ -37,7 +37,7 @@ log = structlog.get_logger()
 
 
 class Rounds:
-    def __init__(self, poller: Poller, client: httpx.AsyncClient, model: str) -> None:
+    def __init__(self, poller: Poller, client: httpx.AsyncClient, model: Classifier) -> None:
         self._poller, self._client, self._model = poller, client, model
         self._database, self._config, self._worker = poller.database, poller.config, poller.worker
         self._schedule = self._config.polling.schedule
@@ -112,9 +112,9 @@ class Rounds:
             self._start(self._deliveries, name, self._courier.drain(name, self._stopping))
 
     def _evaluate(self) -> None:
+        notices = evaluate_rules(self._database, self._config, self._model, utc_now())
         with self._database.write() as connection:
             now = utc_now()
-            notices = evaluate_rules(connection, self._config, self._model, now)
             latest = store.last_round(connection)
             unbroken = latest and self._schedule.follows_on(latest.ended, now)
             store.record_round(connection, latest if unbroken else None, now)
@@ -178,7 +178,7 @@ async def open_rounds(
         webhook.new_client() as client,
     ):
         poller = Poller(database, config, fetcher, Intake(database, config, classifier), worker)
-        rounds = Rounds(poller, client, classifier.version)
+        rounds = Rounds(poller, client, classifier)
         try:
             yield rounds
         finally:

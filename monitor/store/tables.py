@@ -185,7 +185,6 @@ episodes = Table(
     metadata,
     _id(),
     _required("rule", Text),
-    # The outlet, story or feed, for rules that watch each separately.
     _required("subject", Text),
     _required("since", UtcTime),
     # Null while pending.
@@ -197,6 +196,8 @@ episodes = Table(
     Column("told_severity", Text),
     Column("told_at", UtcTime),
     _required("told_stories", Json),
+    Column("updates", Integer, nullable=False, server_default="0"),
+    Column("state", Json, nullable=False, server_default="{}"),
     _required("queued", Boolean),
     Index("episodes_by_end", "ended"),
 )

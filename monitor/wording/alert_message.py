@@ -1,5 +1,6 @@
 """What the message about a notice says."""
 
+from monitor.core.kinds import SCALES
 from monitor.core.notice import Evidence, Notice
 from monitor.wording import notices as wording
 from monitor.wording.message import Fact, Link, LinkedHeadline, Message, at_most
@@ -47,7 +48,7 @@ def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
         _("{outlet}: {count} of {total}", outlet=name, count=say.number(p.count), total=p.total)
         for name, p in sorted(evidence.by_outlet.items(), key=lambda pair: -pair[1].count)
     ]
-    has_normal = notice.kind in ("share", "shift", "volume")
+    has_normal = SCALES[notice.kind].unit not in ("stories", "outlets")
     normal = [wording.normal_text(notice, evidence, language)] if has_normal else []
     return [
         Fact(

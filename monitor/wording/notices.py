@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_timedelta
 
 from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, NEGATIVE, Emotion
+from monitor.core.kinds import SCALES
 from monitor.core.notice import Evidence, Notice
 from monitor.wording.i18n import Language, translations
 
@@ -45,10 +46,10 @@ def heading(notice: Notice, language: Language) -> str:
 
 
 def sentence(notice: Notice, language: Language, zone: ZoneInfo) -> str:
-    """The finding, with its counts."""
+    """What was measured, with its counts."""
     _ = translations(language).gettext
     if notice.evidence:
-        return _finding(notice, notice.evidence, language)
+        return _measurement(notice, notice.evidence, language)
     assert notice.feed
     if notice.change == "resolved" and notice.kind == "feed-failing":
         template = _("{address} is answering again.")
@@ -68,27 +69,31 @@ def sentence(notice: Notice, language: Language, zone: ZoneInfo) -> str:
 
 def threshold_text(notice: Notice, evidence: Evidence, language: Language) -> str:
     _ = translations(language).gettext
-    if notice.kind == "share":
+    unit = SCALES[notice.kind].unit
+    if unit == "share":
         return percent(evidence.threshold)
-    units = {"shift": _("{value} standard errors"), "volume": _("{value} times normal")}
-    return units.get(notice.kind, "{value}").format(value=number(evidence.threshold))
+    units = {
+        "standard errors": _("{value} standard errors"),
+        "times normal": _("{value} times normal"),
+    }
+    return units.get(unit, "{value}").format(value=number(evidence.threshold))
 
 
 def normal_text(notice: Notice, evidence: Evidence, language: Language) -> str:
     _ = translations(language).gettext
     if evidence.normal is None:
         return _("not known yet")
-    return number(evidence.normal) if notice.kind == "volume" else percent(evidence.normal)
+    return (number if SCALES[notice.kind].unit == "times normal" else percent)(evidence.normal)
 
 
-def _finding(notice: Notice, evidence: Evidence, language: Language) -> str:
+def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
     _ = translations(language).gettext
     share = _("{share} of stories in the last {window} are {emotions}: {count} of {total}.")
     template = {
-        "count": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
-        "volume": _("Stories in the last {window}: {count}, which is {value} times normal."),
-        "spread": _("Outlets carrying one story in the last {window}: {value}."),
-    }.get(notice.kind, share)
+        "stories": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
+        "times normal": _("Stories in the last {window}: {count}, which is {value} times normal."),
+        "outlets": _("Outlets carrying one story in the last {window}: {value}."),
+    }.get(SCALES[notice.kind].unit, share)
     return template.format(
         share=percent(evidence.count / evidence.total if evidence.total else 0),
         window=exact_length(evidence.window_end - evidence.window_start, language),

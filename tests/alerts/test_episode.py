@@ -1,19 +1,19 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.alerts.episode import Timing, advance
+from monitor.alerts.episode import Pacing, Reading, advance
 from tests.support.newsroom import NOON, minutes
 
 levels = st.sampled_from(["critical", "warning", "easing", "clear", "no data"])
 
 
-def told(readings, timing=None):
+def told(readings, pacing=None):
     """What people hear, one entry an evaluation, five minutes apart."""
     episode, heard = None, []
     for place, reading in enumerate(readings):
         level, more = (reading, {}) if isinstance(reading, str) else reading
         now = NOON + minutes(5 * place)
-        step = advance(episode, ("rule", ""), level, timing or Timing(), now, **more)
+        step = advance(episode, ("rule", ""), Reading(level), pacing or Pacing(), now, **more)
         episode = step.episode if step.episode and not step.episode.ended else None
         heard.append(None if step.silenced else step.change)
     return heard
@@ -30,23 +30,23 @@ def test_an_episode_that_starts_at_critical_sends_one_message():
 
 def test_the_hold_must_be_unbroken():
     readings = ["warning", "warning", "easing", "warning", "warning", "warning"]
-    assert told(readings, Timing(hold=minutes(10))) == [None] * 5 + ["firing"]
+    assert told(readings, Pacing(hold=minutes(10))) == [None] * 5 + ["firing"]
 
 
 def test_time_without_evaluation_does_not_count_towards_the_hold():
-    assert told(["warning"] * 4, Timing(hold=minutes(5), longest_gap=minutes(4))) == [None] * 4
+    assert told(["warning"] * 4, Pacing(hold=minutes(5), longest_gap=minutes(4))) == [None] * 4
 
 
 def test_reminders_come_at_their_interval():
-    heard = told(["warning"] * 5, Timing(remind_every=minutes(10)))
+    heard = told(["warning"] * 5, Pacing(remind_every=minutes(10)))
     assert heard == ["firing", None, "reminder", None, "reminder"]
 
 
 def test_an_update_needs_both_new_stories_and_time():
     old, new = ("warning", {"stories": {1, 2, 3}}), ("warning", {"stories": {3, 4, 5}})
-    timing = Timing(update_every=minutes(10))
-    assert told([old, old, old, old], timing) == ["firing", None, None, None]
-    assert told([old, new, new, new], timing) == ["firing", None, "update", None]
+    pacing = Pacing(update_every=minutes(10))
+    assert told([old, old, old, old], pacing) == ["firing", None, None, None]
+    assert told([old, new, new, new], pacing) == ["firing", None, "update", None]
 
 
 def test_what_began_in_a_silence_is_told_when_it_ends():
@@ -62,7 +62,7 @@ def test_whoever_heard_an_alert_begin_hears_it_end_even_in_a_silence():
 @given(st.lists(levels, max_size=40), st.sampled_from([0, 5, 15]))
 def test_messages_always_read_start_then_at_most_one_escalation_then_end(readings, hold):
     state = "quiet"
-    for level, change in zip(readings, told(readings, Timing(hold=minutes(hold))), strict=True):
+    for level, change in zip(readings, told(readings, Pacing(hold=minutes(hold))), strict=True):
         allowed = {
             ("quiet", "firing", "warning"): "warning",
             ("quiet", "firing", "critical"): "critical",

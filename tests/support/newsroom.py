@@ -90,8 +90,7 @@ class Newsroom:
 
     def notices(self, after=timedelta(0)):
         self.now += after
-        with self.database.write() as connection:
-            return evaluate_rules(connection, self.config, self.model.version, self.now)
+        return evaluate_rules(self.database, self.config, self.model, self.now)
 
     def changes(self, after=timedelta(0)):
         return [notice.change for notice in self.notices(after)]

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import feedparser
 
-from monitor.alerts.watcher import window_of
+from monitor.alerts.kinds.base import window_of
 from monitor.core.item import Item
 from monitor.reports.schedule import issue_due_reports
 from monitor.store.tables import headlines
@@ -39,7 +39,7 @@ def test_alert_report_and_dashboard_give_one_share_for_one_window(newsroom, clie
     for outlet, title in zip("ABC", ["مصرع عمال في منجم"] * 3, strict=True):
         newsroom.store(Item(title, published=newsroom.now), outlet=outlet)
     (notice,) = newsroom.notices()
-    start, end = window_of(newsroom.config.alerts[0], newsroom.now)
+    start, end = window_of(newsroom.config.alerts[0].window, newsroom.now)
     day = {"from": str(TODAY), "to": str(TODAY)}
     figures = [
         notice.evidence.model_dump(),
