@@ -40,7 +40,16 @@ def upgrade() -> None:
     _extend_episodes()
     op.rename_table("events", "notices")
     op.create_index("notices_by_time", "notices", ["at"])
-    op.execute("DELETE FROM day_tallies")
+
+    op.drop_table("day_tallies")  # It is only a cache.
+    op.create_table(
+        "day_tallies",
+        sa.Column("start", TIME, primary_key=True),
+        sa.Column("scope", sa.BigInteger(), primary_key=True),
+        sa.Column("ticket", sa.BigInteger(), nullable=False),
+        sa.Column("tallies", sa.JSON()),
+    )
+    op.create_index("day_tallies_by_scope", "day_tallies", ["scope", "start"])
     _unword_waiting_messages()
 
 

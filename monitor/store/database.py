@@ -1,42 +1,27 @@
 """Opening the database, migrating it, and its transactions."""
 
-import json
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy import Connection, exc, inspect
 
 from monitor.core.errors import StoreError
 from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
+from monitor.store.engines import postgres_engine, sqlite_engine
 from monitor.store.tables import SCHEMA_VERSION
-
-SQLITE_BUSY_SECONDS = 60
-POSTGRES_CONNECTION = {
-    "connect_timeout": "10",
-    "tcp_user_timeout": "30000",
-    "keepalives_idle": "30",
-    "client_encoding": "utf8",
-    "application_name": "news-monitor",
-}
-# The time-out frees the lock if its holder freezes or loses its network.
-_TAKE_POSTGRES_WRITE_LOCK = (
-    "SELECT set_config('idle_in_transaction_session_timeout', '2min', true),"
-    " pg_advisory_xact_lock(hashtext('news-monitor'))"
-)
+from monitor.store.write_lock import take_write_lock
 
 
 class Database:
     """One writer at a time, on Postgres as on SQLite.
 
-    That one rule is what lets several processes de-duplicate headlines and raise each alert once.
+    That rule is what lets several processes de-duplicate headlines and raise each alert once.
     """
 
     def __init__(self, url: str) -> None:
         self.file = Path(url.removeprefix(SQLITE_PREFIX)) if url.startswith(SQLITE_PREFIX) else None
-        self.engine = _sqlite_engine(self.file) if self.file else _postgres_engine(url)
+        self.engine = sqlite_engine(self.file) if self.file else postgres_engine(url)
 
     def __str__(self) -> str:
         return str(self.file or self.engine.url.set(drivername="postgresql", query={}))
@@ -45,14 +30,21 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """A consistent snapshot that blocks nobody."""
         snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        with self._transaction("BEGIN" if self.file else snapshot) as connection:
+        with self._transaction() as connection:
+            connection.exec_driver_sql("BEGIN" if self.file else snapshot)
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Holds the write lock, and commits unless the block raises."""
-        opening = "BEGIN IMMEDIATE" if self.file else _TAKE_POSTGRES_WRITE_LOCK
-        with self._transaction(opening) as connection:
+    def write(self, *, long: bool = False) -> Iterator[Connection]:
+        """Holds the write lock, and commits unless the block raises.
+
+        Only a migration and a copy are `long`. Anything else should end within a second.
+        """
+        with self._transaction() as connection:
+            if self.file:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                take_write_lock(connection, long=long)
             yield connection
 
     @contextmanager
@@ -84,7 +76,7 @@ class Database:
         if self.file:
             self.execute_alone("PRAGMA journal_mode = WAL")
         if version != SCHEMA_VERSION:
-            with self.write() as connection:
+            with self.write(long=True) as connection:
                 migrate(connection, SCHEMA_VERSION)
 
     def verify(self) -> None:
@@ -104,10 +96,10 @@ class Database:
             connection.exec_driver_sql(statement, parameters)
 
     @contextmanager
-    def _transaction(self, opening: str) -> Iterator[Connection]:
-        with self._plain_errors(), self.engine.begin() as connection:
-            connection.exec_driver_sql(opening)
+    def _transaction(self) -> Iterator[Connection]:
+        with self._plain_errors(), self.engine.connect() as connection:
             yield connection
+            connection.commit()
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -130,43 +122,6 @@ def open_database(url: str, *, create: bool = True) -> Iterator[Database]:
     with closing(database):
         database.prepare()
         yield database
-
-
-_create_engine = partial(
-    create_engine,
-    hide_parameters=True,
-    json_serializer=json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
-)
-
-
-def _sqlite_engine(file: Path) -> Engine:
-    engine = _create_engine(
-        URL.create("sqlite", database=str(file)), connect_args={"timeout": SQLITE_BUSY_SECONDS}
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        # The driver would begin transactions too late to take the write lock up front.
-        connection.isolation_level = None
-        connection.execute("PRAGMA foreign_keys = ON")
-
-    return engine
-
-
-def _postgres_engine(url: str) -> Engine:
-    try:
-        if not url.startswith("postgres"):
-            raise ValueError
-        parsed = make_url(url).set(drivername="postgresql+psycopg")
-        if "@" in (parsed.host or ""):
-            raise StoreError("write an @ in the database password as %40")
-        return _create_engine(
-            parsed.set(query={**POSTGRES_CONNECTION, **parsed.query}), pool_pre_ping=True
-        )
-    except (exc.ArgumentError, ValueError):
-        raise StoreError("write sqlite:///FILE or postgresql://USER@HOST:PORT/NAME") from None
-    except ImportError:
-        raise StoreError("Postgres needs the `postgres` extra: pip install '.[postgres]'") from None
 
 
 def stored_version(connection: Connection) -> str:

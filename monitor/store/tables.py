@@ -131,7 +131,9 @@ day_tallies = Table(
     metadata,
     Column("start", UtcTime, primary_key=True),
     Column("scope", BigInteger, primary_key=True),
-    _required("tallies", Json),
+    # The process that holds the ticket is still counting while `tallies` is null.
+    _required("ticket", BigInteger),
+    Column("tallies", Json),
     Index("day_tallies_by_scope", "scope", "start"),
 )
 

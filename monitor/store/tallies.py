@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import groupby
 from typing import Any
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -19,7 +20,9 @@ from monitor.store.rows import chunks, insert_many
 from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions
 from monitor.store.tables import day_tallies, headlines
 
-DAYS_PER_TRANSACTION = 14
+DAYS_PER_BATCH = 14
+
+_COUNTED = day_tallies.c.tallies.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,14 @@ def daily_tallies(
     cached = connection.execute(
         select(day_tallies.c.start, day_tallies.c.tallies).where(
             day_tallies.c.scope == key_of(scope, zone),
+            _COUNTED,
             day_tallies.c.start.between(day_start(first, zone), day_start(last, zone)),
         )
     )
     found = {local_day(start, zone): _unpack(packed) for start, packed in cached}
     days = days_from(first, last)
     # In batches, so that a cold cache does not bring years of headlines into memory at once.
-    for batch in chunks([day for day in days if day not in found], DAYS_PER_TRANSACTION):
+    for batch in chunks([day for day in days if day not in found], DAYS_PER_BATCH):
         found.update(_count_days(connection, scope, batch, zone))
     return {day: found[day] for day in days}
 
@@ -101,23 +105,36 @@ def cache_tallies(
     """Fill the cache up to yesterday."""
     for scope in scopes:
         key = key_of(scope, zone)
-        starts = select(day_tallies.c.start).where(day_tallies.c.scope == key)
+        starts = select(day_tallies.c.start).where(day_tallies.c.scope == key, _COUNTED)
         with database.read() as connection:
             span = stored_span(connection)
             cached = {local_day(start, zone) for start in connection.scalars(starts)}
         days = days_from(local_day(span[0], zone), local_day(now, zone) - DAY) if span else []
-        for batch in chunks((day for day in days if day not in cached), DAYS_PER_TRANSACTION):
-            with database.write() as connection:
-                rows = [
-                    {"start": day_start(day, zone), "scope": key, "tallies": _pack(tallies)}
-                    for day, tallies in _count_days(connection, scope, batch, zone)
-                ]
-                # Another process may have filled the same days meanwhile.
-                same_days = day_tallies.c.start.in_([row["start"] for row in rows])
-                connection.execute(
-                    day_tallies.delete().where(day_tallies.c.scope == key, same_days)
-                )
-                insert_many(connection, day_tallies, rows)
+        for batch in chunks((day for day in days if day not in cached), DAYS_PER_BATCH):
+            _cache_days(database, scope, batch, zone)
+
+
+def _cache_days(database: Database, scope: Scope, days: Sequence[date], zone: ZoneInfo) -> None:
+    """Count outside the write lock, into rows reserved beforehand.
+
+    A change to a day deletes its row, so a count that the change has outdated is never stored.
+    """
+    key, ticket, column = key_of(scope, zone), key_of(uuid4()), day_tallies.c
+    starts = [day_start(day, zone) for day in days]
+    with database.write() as connection:
+        connection.execute(
+            day_tallies.delete().where(column.scope == key, column.start.in_(starts))
+        )
+        reserved = [{"start": start, "scope": key, "ticket": ticket} for start in starts]
+        insert_many(connection, day_tallies, reserved)
+    with database.read() as connection:
+        rows = [
+            {"day": day_start(day, zone), "tallies": _pack(tallies)}
+            for day, tallies in _count_days(connection, scope, days, zone)
+        ]
+    with database.write() as connection:
+        ours = (column.start == bindparam("day"), column.ticket == ticket)
+        connection.execute(day_tallies.update().where(*ours), rows)
 
 
 def _count_days(

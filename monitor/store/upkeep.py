@@ -62,7 +62,7 @@ def open_backup(file: Path) -> Iterator[Database]:
 def copy_all(source: Database, target: Database) -> None:
     """Copy one moment of a database into an empty one, in one transaction."""
     tables = [*metadata.sorted_tables, headline_words]
-    with source.read() as reader, target.write() as writer:
+    with source.read() as reader, target.write(long=True) as writer:
         if any(writer.scalar(select(literal(1)).select_from(table).limit(1)) for table in tables):
             raise InputError(f"{target} is not empty; nothing was copied")
         for table in tables:
