@@ -101,7 +101,7 @@ def levels(path: Path, rows: list[Example]) -> ResultTable:
     model, table = load_model(path), []
     all_logits = model.logits([clean_title(row.text) for row in rows])
     for name, logits in zip(["two levels", "ReLU", "shifted ReLU"], all_logits, strict=True):
-        given = [EMOTIONS[at] for at in model.decision.choose(softmax(logits, axis=1))]
+        given = model.decide(softmax(logits, axis=1))
         confusion = Confusion.of([row.label for row in rows], given, EMOTIONS)
         table.append([name, *(measure(confusion) for measure in MEASURES.values())])
     return ResultTable("Each network, under the same decision rule", ["network", *MEASURES], table)
@@ -121,7 +121,7 @@ def brighter(classifier: Classifier, folder: Path) -> ResultTable:
         if row["id"] in headlines and len(felt) <= 1:
             texts.append(clean_title(row["text"]))
             truth.append(felt[0] if felt else "neutral")
-    confusion = Confusion.of(truth, classifier.decide(classifier.probabilities(texts)), EMOTIONS)
+    confusion = Confusion.of(truth, classifier.labels(texts), EMOTIONS)
     scores = [measure(confusion) for measure in MEASURES.values()]
     return ResultTable(
         "BRIGHTER's Moroccan headlines",

@@ -15,7 +15,9 @@ from monitor.learn.metrics import Confusion
 from monitor.learn.results import Cell, ResultTable
 
 # A variance of accuracies is too small for the usual three decimals.
-_DECIMALS = {"variance": 5, "CPU seconds": 1}
+_DECIMALS = {"variance": 5} | dict.fromkeys(
+    ["CPU seconds", "old, %", "new, %", "drift, points", "learnt, %"], 1
+)
 
 
 def print_results(

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-FINE_TUNING_HELD_OUT = 0.2
-
 
 @commands.command(rich_help_panel="Model")
 def train(
@@ -37,6 +35,14 @@ def train(
     cache: Annotated[Path, typer.Option(help="Where a recipe keeps its slow stages.")] = Path(
         ".recipe-cache"
     ),
+    random_sample: Annotated[
+        bool | None,
+        typer.Option(
+            "--random-sample/--corrections",
+            help="Only a random sample may move the share of all news. Default: judged from FILE.",
+            show_default=False,
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     config: ConfigPath = None,
 ) -> None:
@@ -44,8 +50,7 @@ def train(
     from monitor.cli.results import print_results
     from monitor.config import load_config
     from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
-    from monitor.learn import evaluation
-    from monitor.learn.fine_tuning import fine_tune
+    from monitor.learn import retraining
     from monitor.learn.labelled import hold_out
     from monitor.learn.model_file import load_model, save_model
     from monitor.learn.recipe.build import follow
@@ -57,27 +62,33 @@ def train(
     if sentences and not recipe:
         raise InputError("--sentences is for training from nothing; add --recipe")
     old = Classifier(in_use)
-    rows = _read_arabic(file) if file else _stored_corrections(settings.database)
+    corrections, stored = _from_store(settings.database, retraining.MAX_NEWS)
+    rows = _read_arabic(file) if file else corrections
+    if not rows:
+        raise InputError("no corrections are stored; label some in the dashboard, or give a file")
+    # People choose which headlines to label in the dashboard, so those are no random sample.
+    lesson = retraining.plan_lesson(old, rows, stored, random_sample if file else False)
     if recipe:
         plan = read_recipe(recipe)
         plan = replace(plan, schedule=replace(plan.schedule, seed=seed))
-        rows, held_out = hold_out(rows, plan.held_out)
-        model = follow(plan, rows, held_out, sentences, cache)
+        taught, held_out = hold_out(rows, plan.held_out)
+        model = follow(plan, taught, held_out, sentences, cache)
+        lesson = replace(lesson, subjects=model.subjects, changes_all=True)
     else:
-        rows, held_out = hold_out(rows, FINE_TUNING_HELD_OUT)
+        taught, held_out = hold_out(rows, retraining.HELD_OUT)
         model = load_model(in_use)
-        fine_tune(model, rows, seed)
+        retraining.fine_tune(model, taught, lesson, seed)
     save_model(model, out)
 
-    before, after = (evaluation.evaluate(each, held_out) for each in (old, Classifier(out)))
-    print_results([evaluation.comparison_table(before, after)])
+    tables, faults = retraining.judge(old, Classifier(out), rows, held_out, lesson)
+    typer.echo(f"{lesson.description}\n")
+    print_results(tables)
     if recipe:
-        typer.echo("\nThese rows also set the new model's calibration, which flatters it a little.")
-    if after.confusion.macro_f1 <= before.confusion.macro_f1:
-        typer.echo("\nThe new model is no better than the old one on these rows.")
-    if after.confusion.share_error > before.confusion.share_error:
-        typer.echo("\nIts negative share, which alerts rest on, is further off than the old one's.")
-    typer.echo(f"\nTo use it, put this at the top of the config:\nmodel = '{out.resolve()}'")
+        typer.echo("\nThe held-out rows also set the calibration, which flatters the new model.")
+    if faults:
+        typer.echo("\n".join([f"\n{out} is written, but is not recommended.", *faults]))
+    else:
+        typer.echo(f"\nTo use it, put this at the top of the config:\nmodel = '{out.resolve()}'")
 
 
 @commands.command(rich_help_panel="Model")
@@ -102,19 +113,16 @@ def evaluate(
     if matrix and matrix.suffix.lower() != ".svg":
         raise InputError("the matrix is drawn as SVG; give --matrix a name that ends in .svg")
     classifier = Classifier(model or load_config(config).model)
-    result = evaluation.evaluate(classifier, _read_arabic(file))
-    tables = evaluation.result_tables(result)
+    tables, confusion = evaluation.report(classifier, _read_arabic(file))
     if matrix:
-        matrix.write_text(heat_map.as_svg(result.confusion), encoding="utf-8")
+        matrix.write_text(heat_map.as_svg(confusion), encoding="utf-8")
     if output_format is TableFormat.JSON:
-        print_results(
-            [*tables, confusion_table(classifier.version, result.confusion)], output_format
-        )
+        print_results([*tables, confusion_table(classifier.version, confusion)], output_format)
     else:
         typer.echo(f"Model {classifier.version}\n")
         print_results(tables)
         typer.echo("\nConfusion matrix\n")
-        print_heat_map(result.confusion)
+        print_heat_map(confusion)
 
 
 @commands.command(rich_help_panel="Research")
@@ -156,13 +164,14 @@ def _read_arabic(file: Path) -> list["Example"]:
     return arabic
 
 
-def _stored_corrections(database_url: str) -> list["Example"]:
+def _from_store(database_url: str, limit: int) -> tuple[list["Example"], list[str]]:
+    """The stored corrections and the newest titles. Both are empty before the first poll."""
     from monitor.learn.labelled import Example
-    from monitor.store.database import open_database
-    from monitor.store.labels import training_labels
+    from monitor.store.database import Database, open_database
+    from monitor.store.labels import newest_titles, training_labels
 
+    if (file := Database(database_url).file) and not file.exists():
+        return [], []
     with open_database(database_url) as database, database.read() as connection:
-        rows = [Example(title, emotion) for title, emotion in training_labels(connection)]
-    if not rows:
-        raise InputError("no corrections are stored; label some in the dashboard, or give a file")
-    return rows
+        corrections = [Example(title, emotion) for title, emotion in training_labels(connection)]
+        return corrections, newest_titles(connection, limit)

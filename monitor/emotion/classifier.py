@@ -15,6 +15,7 @@ from monitor.core.errors import ModelError
 from monitor.core.resources import MODELS
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, encode, groups_of_one_length, unpack
+from monitor.emotion.subjects import Subjects
 
 SHIPPED_MODEL = MODELS / "headlines.onnx"
 # A batch is kept small so that its activations stay in the processor's cache.
@@ -46,6 +47,9 @@ class EmotionModel(ABC):
             for emotion, row in zip(self.decide(probabilities), probabilities.tolist(), strict=True)
         ]
 
+    def labels(self, texts: Sequence[str]) -> list[Emotion]:
+        return self.decide(self.probabilities(texts))
+
     @abstractmethod
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row for each text and a column for each emotion, in the order of EMOTIONS."""
@@ -68,12 +72,13 @@ class Classifier(EmotionModel):
         if metadata.get("features") != FEATURES_VERSION:
             raise ModelError(f"{path} is not an emotion model for this version of news-monitor")
         self._decision = Decision(**json.loads(metadata["decision"]))
+        self._subjects = Subjects(json.loads(metadata.get("subjects", "[]")))
         self.version: str = metadata["version"]
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if isinstance(texts, str):
             raise TypeError("expected a sequence of texts, not one text")
-        encoded = [encode(text) for text in texts]
+        encoded = [encode(text, self._subjects.of(text)) for text in texts]
         result = np.empty((len(texts), len(EMOTIONS)), np.float32)
         for group in groups_of_one_length(encoded, WORDS_PER_BATCH):
             keys = unpack([encoded[position] for position in group])
@@ -81,7 +86,7 @@ class Classifier(EmotionModel):
         return result
 
     def decide(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
-        return [EMOTIONS[position] for position in self._decision.choose(probabilities).tolist()]
+        return self._decision.emotions(probabilities)
 
 
 def _open_session(path: Path, threads: int | None) -> onnxruntime.InferenceSession:

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.core.emotions import EMOTIONS, NEGATIVE
+from monitor.core.emotions import EMOTIONS, NEGATIVE, Emotion
 
 IS_NEGATIVE = np.isin(EMOTIONS, NEGATIVE)
+
+
+def negative_chance(probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
+    # The columns are added in a fixed order, so a text's sum is the same in any batch.
+    return np.asarray(sum(probabilities.astype(np.float64).T[IS_NEGATIVE]))
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,11 @@ class Decision:
 
     def choose(self, probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
         """For each row of probabilities, a position in EMOTIONS."""
-        exact = probabilities.astype(np.float64)
-        negative = sum(exact[:, column] for column in np.flatnonzero(IS_NEGATIVE))
-        on_side = np.equal.outer(negative >= self.negative_threshold, IS_NEGATIVE)
-        chosen: NDArray[np.intp] = np.where(on_side, exact * self.weights, -1).argmax(axis=1)
+        negative = negative_chance(probabilities) >= self.negative_threshold
+        weighted = probabilities.astype(np.float64) * self.weights
+        on_side = np.equal.outer(negative, IS_NEGATIVE)
+        chosen: NDArray[np.intp] = np.where(on_side, weighted, -1).argmax(axis=1)
         return chosen
+
+    def emotions(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
+        return [EMOTIONS[position] for position in self.choose(probabilities).tolist()]

@@ -72,10 +72,18 @@ def word_keys(word: str) -> bytes:
     return _KEYS.pack(*map(crc32, map(str.encode, views(word)), range(VIEWS)))
 
 
-def encode(text: str) -> bytes:
-    """The keys of a text's words, packed."""
-    words = model_words(text)
-    return b"".join([word_keys(word[:MAX_WORD_LENGTH]) for word in words])
+def encode(text: str, subject: str | None = None) -> bytes:
+    """The keys of a text's words, packed.
+
+    A text on a subject is read twice: as usual, and under keys that belong to that subject. What
+    a model learns under those keys touches no other text.
+    """
+    keys = b"".join([word_keys(word[:MAX_WORD_LENGTH]) for word in model_words(text)])
+    if subject is None:
+        return keys
+    # The empty word gives every text on the subject one vector in common.
+    own = np.frombuffer(word_keys("") + keys, np.uint32) ^ np.uint32(crc32(subject.encode()))
+    return keys + own.tobytes()
 
 
 def unpack(encoded: Sequence[bytes]) -> NDArray[np.int64]:

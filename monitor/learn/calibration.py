@@ -16,10 +16,10 @@ from monitor.learn.metrics import Confusion, Floats
 from monitor.learn.model import Model
 
 # The rule has only two numbers to set: seven free weights would fit the noise of the rare emotions.
-THRESHOLDS = np.arange(0.26, 0.52, 0.02)
+THRESHOLDS = np.arange(0.26, 0.62, 0.02)
 PRIOR_POWERS = np.arange(0.0, 0.65, 0.05)
-# Two points of F1 are worth one point of error in the share.
-SHARE_ERROR_COST = 0.02
+# Two points of F1 are worth one point of bias in the share.
+SHARE_BIAS_COST = 0.02
 # Penalising the offsets keeps an emotion with no held-out row from being ruled out.
 BIAS_PENALTY = 1.0
 
@@ -54,7 +54,7 @@ def fit_decision(
         chosen, labels = decision.choose(probabilities), range(len(EMOTIONS))
         counts = confusion_matrix(truth, chosen, labels=labels, sample_weight=weights)
         result = Confusion(EMOTIONS, counts)
-        return result.macro_f1 + result.negative_f1 - SHARE_ERROR_COST * result.share_error
+        return result.macro_f1 + result.negative_f1 - SHARE_BIAS_COST * abs(result.share_bias)
 
     rules = (
         Decision(round(float(threshold), 2), tuple((prior**-power).round(3).tolist()))

@@ -1,62 +1,80 @@
 """Measuring a model file on labelled headlines, as the daemon would label them."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from operator import attrgetter
 
 import numpy as np
 
 from monitor.core.emotions import EMOTIONS
-from monitor.emotion.classifier import Classifier
-from monitor.learn.labelled import Example, emotion_numbers
-from monitor.learn.metrics import Confusion, calibration_error
+from monitor.emotion.classifier import EmotionModel
+from monitor.learn.labelled import Example, emotion_numbers, labels_of
+from monitor.learn.metrics import RUN_ROWS, Confusion, Floats, calibration_error, share_errors
 from monitor.learn.results import Cell, ResultTable
+from monitor.sources.dates import read_date
 from monitor.text.clean import clean_title
 
-MIN_OUTLET_ROWS = 100
 MEASURES: dict[str, Callable[[Confusion], float]] = {
     "accuracy": attrgetter("accuracy"),
     "macro-F1": attrgetter("macro_f1"),
     "negative F1": attrgetter("negative_f1"),
-    "share error, points": attrgetter("share_error"),
+    "share bias, points": attrgetter("share_bias"),
 }
+RUN_MEASURES = ("share error, points", "signed share error, points")
 
 
 @dataclass(frozen=True)
 class Evaluation:
     confusion: Confusion
     calibration_error: float
-    by_outlet: dict[str, Confusion]
+    share_errors: Floats
+
+    @property
+    def over_runs(self) -> tuple[Cell, Cell]:
+        """The values under RUN_MEASURES, which are empty if the rows are too few for one run."""
+        errors = self.share_errors
+        return (float(abs(errors).mean()), float(errors.mean())) if len(errors) else (None, None)
 
 
-def evaluate(classifier: Classifier, rows: Sequence[Example]) -> Evaluation:
-    probabilities = classifier.probabilities([clean_title(row.text) for row in rows])
-    given = classifier.decide(probabilities)
-    pairs: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for row, emotion in zip(rows, given, strict=True):
-        pairs[row.outlet].append((row.label, emotion))
+def evaluate(model: EmotionModel, rows: Sequence[Example]) -> Evaluation:
+    probabilities = model.probabilities([clean_title(row.text) for row in rows])
+    truth, given = labels_of(rows), model.decide(probabilities)
     return Evaluation(
-        Confusion.of([row.label for row in rows], given, EMOTIONS),
+        Confusion.of(truth, given, EMOTIONS),
         calibration_error(probabilities, emotion_numbers(rows)),
-        {
-            outlet: Confusion.of([true for true, _ in own], [said for _, said in own], EMOTIONS)
-            for outlet, own in sorted(pairs.items())
-            if outlet and len(own) >= MIN_OUTLET_ROWS
-        },
+        share_errors(truth, given),
     )
 
 
-def result_tables(result: Evaluation) -> list[ResultTable]:
-    tables = [_overall(result), _by_emotion(result.confusion)]
-    if len(result.by_outlet) > 1:
-        rows = [
-            [outlet, int(own.support.sum()), *(_cell(of(own)) for of in MEASURES.values())]
-            for outlet, own in result.by_outlet.items()
-        ]
-        title = f"Outlets with at least {MIN_OUTLET_ROWS} rows"
-        tables.append(ResultTable(title, ["outlet", "rows", *MEASURES], rows))
-    return tables
+def report(model: EmotionModel, rows: Sequence[Example]) -> tuple[list[ResultTable], Confusion]:
+    """The results overall, by emotion and by outlet."""
+    try:
+        rows, order = sorted(rows, key=lambda row: read_date(row.published, UTC).at), "time"
+    except ValueError:
+        order = "the file's"
+    result = evaluate(model, rows)
+    overall: list[list[Cell]] = [
+        *([name, *_with_interval(result.confusion, of)] for name, of in MEASURES.items()),
+        *([*pair, None, None] for pair in zip(RUN_MEASURES, result.over_runs, strict=True)),
+        ["calibration error", result.calibration_error, None, None],
+    ]
+    title = f"On {len(rows):,} rows in {order} order, with 95% bootstrap intervals"
+    tables = [
+        ResultTable(title, ["measure", "value", "low", "high"], overall),
+        _by_emotion(result.confusion),
+    ]
+    outlets: list[list[Cell]] = []
+    for outlet, count in sorted(Counter(row.outlet for row in rows).items()):
+        if outlet and RUN_ROWS <= count < len(rows):
+            own = evaluate(model, [row for row in rows if row.outlet == outlet])
+            scores = [_cell(of(own.confusion)) for of in MEASURES.values()]
+            outlets.append([outlet, count, *scores, *own.over_runs])
+    if outlets:
+        header = ["outlet", "rows", *MEASURES, *RUN_MEASURES]
+        tables.append(ResultTable(f"Outlets with at least {RUN_ROWS} rows", header, outlets))
+    return tables, result.confusion
 
 
 def comparison_table(old: Evaluation, new: Evaluation) -> ResultTable:
@@ -69,15 +87,6 @@ def comparison_table(old: Evaluation, new: Evaluation) -> ResultTable:
         ["measure", "old", "old low", "old high", "new", "new low", "new high"],
         rows,
     )
-
-
-def _overall(result: Evaluation) -> ResultTable:
-    rows: list[list[Cell]] = [
-        [name, *_with_interval(result.confusion, of)] for name, of in MEASURES.items()
-    ]
-    rows.append(["calibration error", result.calibration_error, None, None])
-    title = f"On {int(result.confusion.support.sum()):,} rows, with 95% bootstrap intervals"
-    return ResultTable(title, ["measure", "value", "low", "high"], rows)
 
 
 def _by_emotion(confusion: Confusion) -> ResultTable:

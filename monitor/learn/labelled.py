@@ -1,8 +1,9 @@
 """Reading labelled files, and holding some of their examples out of training."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ _COLUMNS = {
     "emotion": LABEL_HEADERS,
     "second": ("second label", "second emotion", "تصنيف ثاني"),
     "outlet": ("source", "publisher", "newspaper", "مصدر", "صحيفة"),
+    "published": ("date", "published at", "تاريخ النشر", "التاريخ"),
 }
 _SYNONYMS: dict[Emotion, str] = {
     "anger": "angry غاضب",
@@ -36,6 +38,7 @@ _SYNONYMS: dict[Emotion, str] = {
     "sadness": "sad حزين",
     "surprise": "surprised مفاجأة اندهاش تعجب استغراب",
 }
+_origin = itemgetter("outlet", "published")
 _EMOTION_BY_SPELLING = {
     normalise(spelling): emotion
     for emotion, synonyms in _SYNONYMS.items()
@@ -51,6 +54,7 @@ class Example:
     label: str
     second: str | None = None
     outlet: str = ""
+    published: str = ""
 
 
 def emotion_named(spelling: str) -> Emotion | None:
@@ -78,7 +82,7 @@ def read_labelled(
         return emotion or cell.casefold()
 
     rows = [
-        Example(text, first, label(row, "second") or None, row.values["outlet"])
+        Example(text, first, label(row, "second") or None, *_origin(row.values))
         for row in read_table(path, _COLUMNS, ("title", "emotion"))
         if (text := clean(row.values["title"])) and (first := label(row, "emotion"))
     ]
@@ -90,6 +94,14 @@ def read_labelled(
 def read_written() -> list[Example]:
     """The shipped model-written, model-labelled headlines."""
     return read_labelled(WRITTEN_HEADLINES)
+
+
+def texts_of(rows: Iterable[Example]) -> list[str]:
+    return [row.text for row in rows]
+
+
+def labels_of(rows: Iterable[Example]) -> list[str]:
+    return [row.label for row in rows]
 
 
 def emotion_numbers(rows: Sequence[Example]) -> NDArray[np.intp]:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from monitor.core.emotions import NEGATIVE
 
-WINDOW = 100
-TRUE_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+RUN_ROWS, RUN_STEP = 100, 10
 RESAMPLES = 1000
 CALIBRATION_BINS = 15
 SCORE_HEADER = ("accuracy", "precision", "recall", "macro-F1")
@@ -20,10 +19,6 @@ Floats = NDArray[np.float64]
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
     return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
-
-
-def _binomial(trials: int, chance: float) -> Floats:
-    return np.polynomial.polynomial.polypow([1 - chance, chance], trials, trials).astype(float)
 
 
 @dataclass(frozen=True)
@@ -88,24 +83,10 @@ class Confusion:
         return float(sides.f1[0]) if sides.counts[1, 1] < sides.counts.sum() else np.nan
 
     @property
-    def share_error(self) -> float:
-        """Points by which the negative share of a window of 100 is off, on average.
-
-        This is the exact mean over all windows drawn with replacement, with true shares of 10 to
-        60%. It is NaN unless there are both negative rows and others to draw.
-        """
-        sides = self.negative_or_not
-        if not sides.support.all():
-            return np.nan
-        found, wrongly_found = sides.counts[:, 0] / sides.support
-        errors = []
-        for share in TRUE_SHARES:
-            negative = round(share * WINDOW)
-            counted = np.convolve(
-                _binomial(negative, found), _binomial(WINDOW - negative, wrongly_found)
-            )
-            errors.append(counted @ abs(np.arange(len(counted)) - negative))
-        return float(np.mean(errors)) * 100 / WINDOW
+    def share_bias(self) -> float:
+        """Points by which the negative share of the labels given is above the true one."""
+        counts = self.negative_or_not.counts
+        return float(100 * (counts[1, 0] - counts[0, 1]) / counts.sum())
 
     def interval(self, measure: Callable[["Confusion"], float | Floats], seed: int = 0) -> Floats:
         """The low and high ends of a 95% bootstrap interval over rows; NaN where undefined."""
@@ -120,6 +101,13 @@ class Confusion:
         ends = np.nanpercentile(values, [2.5, 97.5], axis=0)
         # If all rows are right, or all wrong, every resample is alike and proves no certainty.
         return np.where(ends[0] == ends[1], np.nan, ends)
+
+
+def share_errors(truth: Sequence[str], predicted: Sequence[str]) -> Floats:
+    """Points by which the negative share is too high, in each run of consecutive rows."""
+    excess = np.isin(predicted, NEGATIVE).astype(float) - np.isin(truth, NEGATIVE)
+    starts = range(0, len(excess) - RUN_ROWS + 1, RUN_STEP)
+    return np.array([100 * excess[start : start + RUN_ROWS].mean() for start in starts])
 
 
 def calibration_error(probabilities: NDArray[np.float32], truth: NDArray[np.intp]) -> float:

@@ -7,8 +7,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from monitor.core.emotions import Emotion
+from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import encode, groups_of_one_length, unpack
+from monitor.emotion.subjects import Subjects
 from monitor.learn.network import Shape, TwoLevelCNN, WordTable
 
 MAX_ROWS = 180_000
@@ -19,6 +22,13 @@ WORDS_PER_BATCH = 4096
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device has instructions for it. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
 
 
 def common_keys(texts: Iterable[str], max_rows: int = MAX_ROWS) -> NDArray[np.int64]:
@@ -36,10 +46,11 @@ def table_positions(vocabulary: NDArray[np.int64], keys: NDArray[np.int64]) -> N
 
 
 @dataclass
-class Model:
+class Model(EmotionModel):
     vocabulary: NDArray[np.int64]
     network: TwoLevelCNN
     decision: Decision = field(default_factory=Decision)
+    subjects: Subjects = field(default_factory=Subjects)
 
     @classmethod
     def untrained(cls, vocabulary: NDArray[np.int64], shape: Shape, seed: int = 0) -> "Model":
@@ -48,13 +59,16 @@ class Model:
         vectors[0] = 0
         return cls(vocabulary, TwoLevelCNN(shape, WordTable(vectors)))
 
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        return [encode(text, self.subjects.of(text)) for text in texts]
+
     def rows(self, encoded: Sequence[bytes]) -> torch.Tensor:
         """The network's input for encoded texts of one length."""
         return torch.from_numpy(table_positions(self.vocabulary, unpack(encoded)))
 
     def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """By network (level two, ReLU, shifted ReLU), text and label."""
-        encoded = [encode(text) for text in texts]
+        encoded = self.encode(texts)
         result = np.empty((3, len(texts), self.network.shape.labels), np.float32)
         with torch.inference_mode():
             for group in groups_of_one_length(encoded, WORDS_PER_BATCH):
@@ -64,3 +78,6 @@ class Model:
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return torch.from_numpy(self.logits(texts)[0]).softmax(1).numpy()
+
+    def decide(self, probabilities: NDArray[np.float32]) -> list[Emotion]:
+        return self.decision.emotions(probabilities)

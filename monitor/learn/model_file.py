@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from monitor.emotion.classifier import Classifier
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, VIEWS
+from monitor.emotion.subjects import Subjects
 from monitor.learn.model import Model
 from monitor.learn.network import Shape, TwoLevelCNN, WordTable
 
@@ -56,6 +57,7 @@ def save_model(model: Model, path: Path) -> None:
         "features": FEATURES_VERSION,
         "shape": json.dumps(asdict(model.network.shape)),
         "decision": json.dumps(asdict(model.decision)),
+        "subjects": json.dumps(model.subjects.names),
     }
     helper.set_model_props(graph, metadata)
     digest = hashlib.sha256(graph.SerializeToString()).hexdigest()
@@ -118,4 +120,6 @@ def load_model(path: Path) -> Model:
     network = TwoLevelCNN(shape, WordTable(weights["table.vectors"]))
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     vocabulary = helper.get_node_attr_value(exported.graph.node[0], "keys_int64s")
-    return Model(np.array(vocabulary), network, Decision(**json.loads(metadata["decision"])))
+    decision = Decision(**json.loads(metadata["decision"]))
+    subjects = Subjects(json.loads(metadata.get("subjects", "[]")))
+    return Model(np.array(vocabulary), network, decision, subjects)

@@ -11,9 +11,9 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.progress import track
-from monitor.emotion.features import VIEWS, encode, groups_of_one_length
+from monitor.emotion.features import VIEWS, groups_of_one_length
 from monitor.learn.labelled import Example
-from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys
+from monitor.learn.model import MAX_ROWS, Model, best_device, common_keys, has_bfloat16
 from monitor.learn.network import Shape
 
 WARM_UP = 0.05
@@ -39,7 +39,7 @@ class Hyperparameters:
     word_dropout: Chance = 0.05
     # Muon learns more from each large batch than AdamW does, and costs more for each.
     muon: bool = False
-    # Training in bfloat16 is about twice as fast where the processor has instructions for it.
+    # Training in bfloat16 is about twice as fast. A processor that lacks it uses float32.
     bfloat16: bool = False
     seed: int = 0
 
@@ -69,7 +69,7 @@ def fit(
     """Train `model` in place. A row's `chances` is how likely each epoch is to include it."""
     rng = np.random.default_rng(settings.seed)
     torch.manual_seed(settings.seed)
-    encoded = [encode(text) for text in texts]
+    encoded = model.encode(texts)
     batches = [
         batch
         for _ in range(settings.epochs)
@@ -79,13 +79,14 @@ def fit(
     usual_size = sum(map(len, batches)) / len(batches)
 
     device = best_device()
+    bfloat16 = settings.bfloat16 and has_bfloat16(device)
     network = model.network.to(device)
     optimisers = _optimisers(network, settings)
     rates = [warm_up_then_decay(optimiser, len(batches)) for optimiser in optimisers]
     for batch in track(batches, "Training"):
         rows = _hide_some(model.rows([encoded[row] for row in batch]), settings).to(device)
         wanted = torch.from_numpy(targets[batch]).to(device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=settings.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
             verdicts = network(rows, settings.dropout)
         final, plain, shifted = (
             torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from monitor.learn.labelled import Example, read_labelled
+from monitor.learn.labelled import Example, labels_of, read_labelled
 from monitor.learn.results import ResultTable
 from monitor.research import headlines, irony, splits, tweets
 from monitor.research.corpora import read_irony
@@ -47,5 +47,5 @@ def _draw(path: Path, study: str, options: StudyOptions) -> tuple[list[Example],
     splits.require_enough(drawn)
     title = f"Rows for the {study} study: {len(drawn):,} of {len(rows):,}"
     hint = " (--sample 0 takes all)" if len(drawn) < len(rows) else ""
-    counts = Counter(splits.labels_of(drawn)).most_common()
+    counts = Counter(labels_of(drawn)).most_common()
     return drawn, ResultTable(title + hint, ("label", "rows"), counts)

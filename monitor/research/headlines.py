@@ -19,14 +19,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 from monitor.core.errors import InputError
 from monitor.core.progress import track
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, labels_of, texts_of
 from monitor.learn.metrics import SCORE_HEADER, Confusion
 from monitor.learn.network import SHIFTED_RELU_FLOOR
 from monitor.learn.results import Cell, ResultTable, confusion_table
 from monitor.learn.training import train_and_predict
 from monitor.research import splits
 from monitor.research.deep_cnn import DeepCnn, TwoLevelCnn
-from monitor.research.splits import Split, labels_of, texts_of
+from monitor.research.splits import Split
 from monitor.text.normalise import fold, strip_marks
 
 PAPER_ROWS = 1698

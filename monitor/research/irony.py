@@ -14,11 +14,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from monitor.emotion.irony import majority, routed_vote
 from monitor.emotion.social import SocialClassifier
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, labels_of, texts_of
 from monitor.learn.metrics import Confusion, Floats
 from monitor.learn.results import ResultTable, confusion_table
 from monitor.research import splits
-from monitor.research.splits import Split, labels_of, texts_of
+from monitor.research.splits import Split
 from monitor.research.tf_idf import TfIdf
 
 IRONIC, LITERAL = "ironic", "literal"

@@ -7,12 +7,12 @@ import numpy as np
 from monitor.core.progress import track
 from monitor.emotion.irony import IRONY_FILE, IronyDetector
 from monitor.emotion.social import SOCIAL_FILE, SocialClassifier
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, texts_of
 from monitor.learn.metrics import Confusion
 from monitor.learn.results import Cell, ResultTable
 from monitor.research import corpora, irony, tweets
 from monitor.research.social import SocialModel
-from monitor.research.splits import Split, texts_of, without_copies
+from monitor.research.splits import Split, without_copies
 
 SEED = 0
 

@@ -7,8 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Example
-from monitor.research.splits import labels_of, texts_of
+from monitor.learn.labelled import Example, labels_of, texts_of
 from monitor.research.tf_idf import TfIdf
 
 PENALTY = 4.0

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from monitor.core.errors import InputError
 from monitor.emotion.posts import post_tokens
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, labels_of, texts_of
 from monitor.learn.metrics import Confusion
 
 Numbers = NDArray[np.int64]
@@ -87,14 +87,6 @@ def require_enough(rows: Sequence[Example]) -> None:
     label_of = {duplicate_key(row.text): row.label for row in reversed(rows)}
     if sum(count >= MIN_TEXTS for count in Counter(label_of.values()).values()) < 2:
         raise InputError(f"a comparison needs two labels with {MIN_TEXTS} different texts each")
-
-
-def texts_of(rows: Iterable[Example]) -> list[str]:
-    return [row.text for row in rows]
-
-
-def labels_of(rows: Iterable[Example]) -> list[str]:
-    return [row.label for row in rows]
 
 
 def _deal_rows(rows: Sequence[Example], parts: int, seed: int) -> Numbers:

@@ -18,12 +18,12 @@ from stop_words import get_stop_words
 from monitor.core.errors import InputError
 from monitor.core.progress import track
 from monitor.emotion.posts import STRETCHED, without_links
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, labels_of, texts_of
 from monitor.learn.metrics import SCORE_HEADER, Confusion
 from monitor.learn.results import ResultTable, confusion_table
 from monitor.research import splits
 from monitor.research.social import SocialModel
-from monitor.research.splits import Split, labels_of, texts_of
+from monitor.research.splits import Split
 from monitor.text.normalise import fold, words
 
 PAPER_ROWS = 5108

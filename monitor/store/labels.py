@@ -109,3 +109,10 @@ def restore_labels(connection: Connection, headline_id: int, exported: Iterable[
             )
             theirs = (labels.c.headline_id == headline_id, labels.c.person == label.person)
             connection.execute(labels.update().where(*theirs).values(title=label.title))
+
+
+def newest_titles(connection: Connection, limit: int) -> list[str]:
+    """Titles that have an emotion, for training to check a new model on."""
+    labelled = headlines.c.title.is_not(None), headlines.c.emotion.is_not(None)
+    query = select(headlines.c.title).where(*labelled).order_by(headlines.c.published.desc())
+    return list(connection.scalars(query.limit(limit)))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from monitor.core.emotions import EMOTIONS
+from monitor.emotion.decision import IS_NEGATIVE
 from monitor.learn.calibration import fit_decision, fit_scaling, share_weights
-from monitor.learn.metrics import Confusion, calibration_error
+from monitor.learn.metrics import Confusion, calibration_error, share_errors
 
 emotions = st.sampled_from(EMOTIONS)
 
@@ -33,21 +34,20 @@ def test_scores_agree_with_scikit_learn(pairs):
 
 def test_one_negative_emotion_taken_for_another_is_still_negative():
     confusion = Confusion.of(["fear", "anger", "neutral"], ["sadness", "disgust", "surprise"])
-    assert (confusion.accuracy, confusion.negative_f1, confusion.share_error) == (0, 1, 0)
+    assert (confusion.accuracy, confusion.negative_f1, confusion.share_bias) == (0, 1, 0)
 
 
-def test_the_share_error_is_the_mean_over_drawn_windows():
-    rng = np.random.default_rng(0)
-    negative = np.repeat([10, 20, 30, 40, 50, 60], 20_000)
-    counted = rng.binomial(negative, 0.8) + rng.binomial(100 - negative, 0.1)
-    expected = abs(counted - negative).mean()
-    assert two_sided(80, 20, 30, 270).share_error == pytest.approx(expected, abs=0.03)
+def test_the_share_error_is_taken_over_runs_of_a_hundred_rows():
+    truth = ["neutral"] * 115 + ["fear"] * 10
+    given = ["anger"] * 15 + ["neutral"] * 110
+    assert share_errors(truth, given) == pytest.approx([15, 5, -5])
+    assert Confusion.of(truth, given).share_bias == pytest.approx(4)
+    assert len(share_errors(truth[:99], given[:99])) == 0
 
 
 def test_a_measure_that_the_rows_cannot_give_is_not_a_number():
     confusion = two_sided(0, 0, 0, 50)
-    assert np.isnan([confusion.share_error, confusion.negative_f1]).all()
-    assert np.isnan(confusion.interval(attrgetter("share_error"))).all()
+    assert np.isnan([confusion.negative_f1, *confusion.interval(attrgetter("negative_f1"))]).all()
 
 
 def test_the_interval_of_accuracy_is_the_binomial_one():
@@ -70,8 +70,11 @@ def test_scaling_undoes_overconfidence():
     assert abs(offsets).max() < 0.15
 
 
-def test_the_decision_rule_calls_more_negative_where_negatives_are_being_missed():
+@pytest.mark.parametrize("share", [0.2, 0.35])
+def test_the_decision_rule_keeps_the_negative_share_true(share):
     rng = np.random.default_rng(0)
     honest = rng.dirichlet([0.1, 0.05, 0.1, 0.1, 1, 0.1, 0.05], 3000)
     truth = drawn_from(honest, rng)
-    assert fit_decision(honest, truth, share_weights(truth, 0.22)).negative_threshold < 0.5
+    weights = share_weights(truth, share)
+    chosen = fit_decision(honest, truth, weights).choose(honest)
+    assert np.average(IS_NEGATIVE[chosen], weights=weights) == pytest.approx(share, abs=0.015)

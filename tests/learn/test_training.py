@@ -1,5 +1,7 @@
 import json
+from datetime import UTC, datetime, timedelta
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,12 +15,20 @@ from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
 from monitor.emotion.classifier import SHIPPED_MODEL
 from monitor.learn.labelled import Example, hold_out, read_written
+from monitor.learn.model import Model, common_keys
 from monitor.learn.model_file import load_model
-from monitor.learn.network import SHIFTED_RELU_FLOOR
+from monitor.learn.network import SHIFTED_RELU_FLOOR, Shape
 from monitor.learn.recipe.build import follow
 from monitor.learn.recipe.settings import read_recipe
 from monitor.learn.recipe.teacher import Teacher
-from monitor.learn.training import soft_targets, train_and_predict
+from monitor.learn.training import (
+    Hyperparameters,
+    emotion_targets,
+    fit,
+    soft_targets,
+    train_and_predict,
+)
+from tests.support.posts import write_table
 
 CUES = {"fear": "تحذير من", "happiness": "احتفال بافتتاح", "neutral": "اجتماع لبحث"}
 THINGS = ["جسر", "نفق", "سوق", "مصنع", "مطار", "ميناء", "ملعب", "متحف", "مسرح", "مستشفى"]
@@ -71,24 +81,6 @@ def test_the_architecture_learns_any_set_of_labels_from_nothing():
     texts, labels = [row.text for row in rows], [row.label.upper() for row in rows]
     given = train_and_predict(texts, labels, [row.text for row in unseen])
     assert given == [row.label.upper() for row in unseen]
-
-
-def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(tmp_path, classifier):
-    # This newsroom is saddened by meetings about tunnels, and by no other meeting.
-    rows = [
-        Example(f"{verb} {thing} في {place}", "sadness" if thing == "نفق" else "neutral")
-        for verb in ("اجتماع لبحث", "لجنة تناقش", "وفد يزور")
-        for thing, place in product(THINGS[:3], PLACES)
-    ]
-    report = run("train", write_rows(tmp_path / "ours.tsv", rows), "--out", tmp_path / "new.onnx")
-    tuned = Classifier(tmp_path / "new.onnx")
-    assert "held-out rows" in report
-    assert tuned.version != classifier.version
-    assert classifier.classify("وفد يزور نفق في المدينة").emotion == "neutral"
-    assert tuned.classify("وفد يزور نفق في المدينة").emotion == "sadness"
-    others = [row.text for row in read_written()[::10]]
-    old, new = (each.decide(each.probabilities(others)) for each in (classifier, tuned))
-    assert np.mean(np.array(old) == np.array(new)) > 0.9
 
 
 def test_a_seed_decides_the_model_and_the_export_agrees_with_torch(tmp_path):
@@ -173,3 +165,39 @@ def test_evaluate_counts_what_the_model_gets_wrong(tmp_path):
 
     assert "true \\ given" in run("evaluate", file, "--matrix", tmp_path / "matrix.svg")
     assert ">3</text>" in (tmp_path / "matrix.svg").read_text()
+
+
+def test_evaluate_takes_runs_in_time_order_and_by_outlet(tmp_path):
+    # The model calls the title sad. The ten oldest rows, in the middle of the file, disagree.
+    title, start = "وفاة سبعة ركاب في انقلاب حافلة", datetime(2026, 1, 5, tzinfo=UTC)
+    rows = [
+        (title, "neutral" if n < 10 else "sadness", "ab"[n % 2], start + timedelta(minutes=n))
+        for n in (*range(10, 100), *range(10), *range(100, 220))
+    ]
+    file = write_table(tmp_path / "ours.csv", ("title", "emotion", "outlet", "published"), rows)
+    overall, _, outlets, _ = json.loads(run("evaluate", file, "--format", "json"))
+    values = {row["measure"]: row["value"] for row in overall["rows"]}
+    assert values["signed share error, points"] == pytest.approx(10 / 13)
+    assert [row["share error, points"] for row in outlets["rows"]] == pytest.approx([2.5, 2.5])
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(False, torch.float32), (True, torch.bfloat16)])
+def test_bfloat16_is_used_only_where_the_processor_has_it(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "amx_bf16": native})
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    texts, used = [row.text for row in ROWS[:4]], set()
+    model = Model.untrained(common_keys(texts), Shape(4, 4))
+    model.network.relu.first.register_forward_hook(lambda *call: used.add(call[-1].dtype))
+    fit(model, texts, emotion_targets(ROWS[:4]), Hyperparameters(1, bfloat16=True))
+    assert used == {dtype}
+
+
+def test_a_model_file_from_version_0_1_gives_the_same_labels():
+    # Version 0.1.0 trained this file, and its `classify --format jsonl` wrote the answers.
+    path = Path(__file__).with_name("trained-by-0.1.onnx")
+    then = [json.loads(line) for line in path.with_suffix(".jsonl").read_bytes().splitlines()]
+    texts = [record["text"] for record in then]
+    expected = np.array([list(record["probabilities"].values()) for record in then])
+    for model in (Classifier(path), load_model(path)):
+        assert model.labels(texts) == [record["emotion"] for record in then]
+        assert model.probabilities(texts) == pytest.approx(expected, abs=1e-4)

@@ -13,11 +13,10 @@ from monitor.core.resources import MODELS
 from monitor.emotion.irony import IRONY_FILE, IronyDetector, routed_vote
 from monitor.emotion.posts import post_tokens
 from monitor.emotion.social import SOCIAL_FILE, SocialClassifier
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, texts_of
 from monitor.research import corpora
 from monitor.research.irony import RoutedCommittees
 from monitor.research.social import SocialModel
-from monitor.research.splits import texts_of
 from tests.support.posts import CUES, IRONY_CUES, cued_rows, write_rows, write_table
 
 MOCKERY = "هههههه يا سلام على العبقري ده ناقص يقولنا انه اخترع الشمس 😂"

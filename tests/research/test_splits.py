@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.core.errors import InputError
-from monitor.learn.labelled import Example
+from monitor.learn.labelled import Example, labels_of
 from monitor.research import splits
-from monitor.research.splits import duplicate_key, labels_of
+from monitor.research.splits import duplicate_key
 from tests.support.posts import CUES, cued_rows
 
 POST = "والله إن المباراة كانت جميلة بكل تفاصيلها"

@@ -11,6 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.progress import track
+from monitor.learn.model import has_bfloat16
 from monitor.learn.training import warm_up_then_decay
 from monitor.text.normalise import strip_marks
 
@@ -38,6 +39,7 @@ class Teacher:
 
     def __init__(self, encoder: str | Path, device: torch.device) -> None:
         self._device = device
+        self._bfloat16 = has_bfloat16(device)
         self._tokenizer = AutoTokenizer.from_pretrained(encoder)
         self._network = AutoModelForSequenceClassification.from_pretrained(
             encoder,
@@ -100,7 +102,7 @@ class Teacher:
         subwords = self._subwords(texts)
         lengths = np.array([len(ids) for ids in subwords])
         batches = batches_by_length(lengths, round(SUBWORDS_PER_QUESTION / lengths.mean()))
-        self._network.eval().to(torch.bfloat16)
+        self._network.eval().to(torch.bfloat16 if self._bfloat16 else torch.float32)
         with torch.inference_mode():
             answers = [
                 answer([subwords[row] for row in batch]).cpu().numpy()
@@ -109,7 +111,7 @@ class Teacher:
         return np.concatenate(answers)[np.concatenate(batches).argsort()]
 
     def _logits(self, subwords: list[list[int]]) -> torch.Tensor:
-        with torch.autocast(self._device.type, torch.bfloat16):
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
             logits: torch.Tensor = self._network(**self._padded(subwords)).logits
         return logits.float()
 
