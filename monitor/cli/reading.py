@@ -44,6 +44,7 @@ def report(
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
     from monitor.core.period import checked_days, parse_day
+    from monitor.files.output import write_whole
     from monitor.ingest.grouping import group_all_waiting
     from monitor.reports.build import build_report, issued_report
     from monitor.reports.render import format_of, render_report
@@ -68,8 +69,7 @@ def report(
         raise InputError(f"no report of {days.name} has been issued; leave out --issued")
     content = render_report(found, extension, language or settings.language)
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
+        write_whole(out, content)
     else:
         sys.stdout.buffer.write(content)
     if not found.total:

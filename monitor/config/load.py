@@ -1,6 +1,7 @@
 """Finding and reading the config file."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 
@@ -15,6 +16,13 @@ from monitor.text.decode import decode
 PATH_VARIABLE = "NEWS_MONITOR_CONFIG"
 LOCAL_CONFIG = Path("config.toml")
 MAX_CONFIG_BYTES = 4 * 2**20
+
+_TYPING_HINTS = {
+    "،؛": "use a Latin comma (,) in place of the Arabic comma",
+    "«»“”‘’": 'use straight quotation marks (")',
+    "٠١٢٣٤٥٦٧٨٩": "write numbers in the digits 0 to 9",
+    "\u00a0\u200e\u200f\u202a\u202b\u202c": "delete the invisible character there",
+}
 
 
 def find_config(path: Path | None) -> Path | None:
@@ -36,11 +44,12 @@ def load_config(path: Path | None = None) -> Config:
             content = file.read(MAX_CONFIG_BYTES + 1)
         if len(content) > MAX_CONFIG_BYTES:
             raise ConfigError("it is larger than 4 MiB")
-        return Config.model_validate(tomllib.loads(decode(content)), context={"folder": folder})
+        text = decode(content)
+        return Config.model_validate(tomllib.loads(text), context={"folder": folder})
     except OSError as error:
         cause = str(error.strerror)
     except tomllib.TOMLDecodeError as error:
-        cause = f"not valid TOML: {error}"
+        cause = f"not valid TOML: {error}{_typing_hint(text, error)}"
     except RecursionError:
         cause = "not valid TOML: it is nested too deeply"
     except ValidationError as error:
@@ -48,6 +57,15 @@ def load_config(path: Path | None = None) -> Config:
     except MonitorError as error:
         cause = str(error)
     raise ConfigError(f"{source}: {cause}")
+
+
+def _typing_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The cause, where an Arabic keyboard or a word processor put the sign that TOML stops at."""
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return next(
+        (f"; {hint}" for signs, hint in _TYPING_HINTS.items() if sign and sign in signs), ""
+    )
 
 
 def _describe(error: ErrorDetails) -> str:

@@ -1,10 +1,7 @@
 """Issuing each report once, however often this is called and whenever a daemon dies."""
 
-import os
 from datetime import date, datetime
-from pathlib import Path
 from typing import get_args
-from uuid import uuid4
 
 import structlog
 from sqlalchemy import Connection
@@ -13,6 +10,7 @@ from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION, Weekday
 from monitor.core.clock import DAY, Days, days_from, local_day
 from monitor.core.report import Report
+from monitor.files.output import write_whole
 from monitor.reports.build import build_report
 from monitor.reports.render import FORMATS, render_report
 from monitor.store import outbox
@@ -83,20 +81,7 @@ def _write_missing_files(database: Database, config: Config, issued: list[Days])
         for extension in FORMATS:
             if days.name + extension not in present:
                 content = render_report(report, extension, config.language)
-                _write_whole(folder / (days.name + extension), content)
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid4().hex}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+                write_whole(folder / (days.name + extension), content)
 
 
 def _weekday(day: date) -> str:

@@ -2,23 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 
 from monitor.core.errors import FeedError
+from monitor.core.hashing import key_of
 from monitor.sources.mending import (
     CDATA_MARK,
+    PREFIX,
     UNCLOSED_MARK,
     hide_sections,
     mend_references,
     mend_tags,
     xml_characters,
 )
+from monitor.sources.renaming import rename_for_feedparser
 from monitor.text.decode import decode_xml
 
 MAX_ITEMS = 5_000
 MAX_SIGNS = {"<": 500_000, "&": 2_000_000}
+# feedparser's time grows with the square of each of these.
+MAX_CATEGORIES = 1_000
+MAX_NAMESPACES_AND_BASES = 10_000
 
 _ENTRY_NAMES = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url"}
 _NOT_FEEDS = {
@@ -26,9 +32,10 @@ _NOT_FEEDS = {
     "opml": "it is an OPML list of feeds, not a feed",
     "html": "it is a web page, not a feed",
 }
-PREFIX = r"(?:[\w.-]++:)"
 _ROOT = re.compile(rf"(?i)<{PREFIX}?({'|'.join(_ENTRY_NAMES | _NOT_FEEDS)})[\s/>]")
 _ROOT_END = re.compile(rf"(?i)</{PREFIX}?(?:{'|'.join(_ENTRY_NAMES)})\s*>")
+_CATEGORY_OR_ENTRY = re.compile(rf"(?i)<(?:{PREFIX}?(category|subject)|item|entry)[\s/>]")
+_ENTRY_EDGE = "\x02"
 # Old feeds declare single characters, such as nbsp. Anything more could expand without bound.
 _EXPANDING_ENTITY = re.compile(r"""<!ENTITY(?!\s+\w+\s+["'](?:&#\w+;|[^&%"'])["'])""")
 
@@ -36,18 +43,18 @@ _EXPANDING_ENTITY = re.compile(r"""<!ENTITY(?!\s+\w+\s+["'](?:&#\w+;|[^&%"'])["'
 @dataclass(frozen=True, slots=True)
 class Document:
     is_sitemap: bool
-    markup: str
-    """The root element with a mark for each CDATA section. Entries have no prefix."""
-    sections: list[str]
-    entry_count: int
-    """Parsers do not say how many entries they lost, so these are counted beforehand."""
+    pieces: list[tuple[str, int | None]]
+    """The text in order: each entry with its digest, and what lies between entries with None."""
     damage: tuple[str, ...]
     """A cause for each place where text was lost."""
 
-    def xml(self, edit: Callable[[str], str] = str) -> str:
-        """The whole document, after an edit that sees no CDATA section."""
-        first, *others = edit(self.markup).split(CDATA_MARK)
-        return "".join([first, *chain(*zip(self.sections, others, strict=False))])
+    @property
+    def digests(self) -> list[int]:
+        return [digest for _, digest in self.pieces if digest is not None]
+
+    def xml(self, without: Collection[int] = ()) -> str:
+        """The document, less the entries that have these digests."""
+        return "".join(text for text, digest in self.pieces if digest not in without)
 
 
 def read_document(body: bytes, content_type: str = "") -> Document:
@@ -61,17 +68,40 @@ def read_document(body: bytes, content_type: str = "") -> Document:
     ends = [end.end() for end in _ROOT_END.finditer(text, start)]
     name = _ENTRY_NAMES[kind]
     markup = _unprefixed(mend_references(text[start : max(ends, default=None)]), name)
-    starts = [tag.start() for tag in re.finditer(rf"(?i)<{name}[\s/>]", markup)]
-    if len(starts) > MAX_ITEMS:
-        raise FeedError(f"the feed has more than {MAX_ITEMS:,} items")
+    _check_limits(markup, name)
     damage = []
-    if starts and not ends and "</channel>" not in markup[starts[-1] :]:
+    last_entry = max(0, *(markup.rfind(f"<{name}{after}") for after in "> \t\r\n"))
+    if not ends and "</channel>" not in markup[last_entry:] and markup.count("<") > 1:
         damage.append("the feed is cut off before its end")
-        if f"</{name}>" not in markup[starts[-1] :]:
-            markup = markup[: starts.pop()]
+        if f"</{name}>" not in markup[last_entry:]:
+            markup = markup[:last_entry]
     damage += ["a CDATA section or a comment is not closed"] * markup.count(UNCLOSED_MARK)
     markup = markup.replace(UNCLOSED_MARK, "").replace("]]>", "").replace("<!", "&lt;!")
-    return Document(kind == "urlset", mend_tags(markup, name), sections, len(starts), tuple(damage))
+    markup = mend_tags(markup, name)
+    if kind != "urlset":
+        markup = rename_for_feedparser(markup)
+    return Document(kind == "urlset", _pieces(markup, name, sections), tuple(damage))
+
+
+def _pieces(markup: str, name: str, sections: list[str]) -> list[tuple[str, int | None]]:
+    markup = re.sub(rf"(?i)<{name}[\s/>]", rf"{_ENTRY_EDGE}\g<0>", markup)
+    first, *others = re.sub(rf"(?i)</{name}\s*>", rf"\g<0>{_ENTRY_EDGE}", markup).split(CDATA_MARK)
+    text = "".join([first, *chain(*zip(sections, others, strict=False))])
+    starts_entry = re.compile(rf"(?i)<{name}[\s/>]").match
+    return [
+        (piece, key_of(piece) if starts_entry(piece) else None) for piece in text.split(_ENTRY_EDGE)
+    ]
+
+
+def _check_limits(markup: str, entry_name: str) -> None:
+    if len(re.findall(rf"(?i)<{entry_name}[\s/>]", markup)) > MAX_ITEMS:
+        raise FeedError(f"the feed has more than {MAX_ITEMS:,} items")
+    runs = groupby(_CATEGORY_OR_ENTRY.findall(markup), key=bool)
+    if any(is_category and len(list(run)) > MAX_CATEGORIES for is_category, run in runs):
+        raise FeedError(f"an item of the feed has more than {MAX_CATEGORIES:,} categories")
+    namespaces = set(re.findall(r"xmlns:[\w.-]+", markup))
+    if len(namespaces) + markup.count("xml:base") > MAX_NAMESPACES_AND_BASES:
+        raise FeedError(f"the feed has more than {MAX_NAMESPACES_AND_BASES:,} namespaces and bases")
 
 
 def _root(text: str) -> tuple[str, int]:

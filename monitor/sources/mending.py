@@ -6,6 +6,7 @@ from collections import Counter
 
 from monitor.text.clean import unescape
 
+PREFIX = r"(?:[\w.-]++:)"
 # These stand in for sections while the markup is mended. XML text cannot hold them.
 CDATA_MARK, UNCLOSED_MARK = "\x00", "\x01"
 

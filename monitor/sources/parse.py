@@ -1,6 +1,6 @@
 """A feed's bytes to its items: RSS, RDF, Atom and news sitemaps."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,11 +8,10 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from monitor.core.errors import FeedError
-from monitor.core.hashing import key_of
 from monitor.core.item import Item
 from monitor.net.links import web_link
 from monitor.sources.dates import AmbiguousDateError, DayOrder, Moment, order_shown_by, read_date
-from monitor.sources.document import read_document
+from monitor.sources.document import Document, read_document
 from monitor.sources.fields import RawEntry, guid_of, summary_of, tags_of
 from monitor.sources.sitemap import read_sitemap
 from monitor.sources.syndication import read_syndication
@@ -24,7 +23,7 @@ class ParsedFeed:
     title: str
     items: list[Item]
     digests: frozenset[int]
-    """One for every entry that was read, skipped or not."""
+    """One for every usable entry, skipped or not. The others are read again each time."""
     skipped: int
     refused: tuple[str, ...] = ()
     """A cause for each entry of the whole body that is unusable, damaged or lost."""
@@ -48,33 +47,38 @@ def parse_feed(
     `order`, or else `now`, settles dates such as 05/01/2026 where the feed itself does not.
     """
     document = read_document(body, content_type)
-    title, entries = (
-        ("", read_sitemap(document)) if document.is_sitemap else read_syndication(document, url)
-    )
+    # Entries seen before are left out, because feedparser takes most of a poll's time.
+    known = frozenset(skip).intersection(document.digests)
+    unseen = [digest for digest in document.digests if digest not in known]
+    title, entries = _read(document, url, without=known)
     faults = [_fault(entry) for entry in entries]
-    lost = ["broken XML hides an item"] * (document.entry_count - len(entries))
+    lost = ["broken XML hides an item"] * (len(unseen) - len(entries))
     refused = (*filter(None, faults), *lost, *document.damage)
-    if refused and all(faults):
+    if refused and all(faults) and not known:
         raise FeedError(f"no item of the feed is usable: {refused[0]}")
 
-    digests, known = [key_of(*entry) for entry in entries], frozenset(skip)
-    fresh = [
-        entry
-        for entry, digest, fault in zip(entries, digests, faults, strict=True)
-        if not fault and digest not in known
-    ]
-    dates = _DateReader(entries, zone, force_zone, now, order)
+    fresh = [entry for entry, fault in zip(entries, faults, strict=True) if not fault]
+    # Once an entry is lost, nothing says which digest belongs to which of the others.
+    paired = zip(unseen, faults, strict=True) if len(unseen) == len(entries) else ()
+    dates = _DateReader(lambda: _read(document, url)[1], zone, force_zone, now, order)
     title = plain_text(title[:MAX_TITLE_CHARACTERS])
     # An aggregator puts the name of the source after each title.
     sources = {entry.source for entry in fresh if entry.title.endswith(f" - {entry.source}")}
     return ParsedFeed(
         title=title,
         items=[_item(entry, url, dates.published(entry)) for entry in fresh],
-        digests=frozenset(digests),
-        skipped=sum(digest in known for digest in digests),
+        digests=known | {digest for digest, fault in paired if not fault},
+        skipped=len(document.digests) - len(unseen),
         refused=refused,
         outlet_names=tuple(sorted({title, *sources} - {""})),
     )
+
+
+def _read(
+    document: Document, url: str, without: Collection[int] = ()
+) -> tuple[str, list[RawEntry]]:
+    xml = document.xml(without)
+    return ("", read_sitemap(xml)) if document.is_sitemap else read_syndication(xml, url)
 
 
 def _fault(entry: RawEntry) -> str | None:
@@ -99,7 +103,7 @@ def _item(entry: RawEntry, feed_url: str, published: Moment | None) -> Item:
 class _DateReader:
     """Reads the dates of one feed."""
 
-    entries: list[RawEntry]
+    all_entries: Callable[[], list[RawEntry]]
     zone: ZoneInfo
     force_zone: bool
     now: datetime | None
@@ -120,7 +124,7 @@ class _DateReader:
     @cached_property
     def _likely_order(self) -> DayOrder | None:
         """The order that some entry proves, else the one that puts the entries nearest to now."""
-        texts = [next(filter(None, entry.dates), "") for entry in self.entries]
+        texts = [next(filter(None, entry.dates), "") for entry in self.all_entries()]
         if shown := set(filter(None, map(order_shown_by, texts))):
             return shown.pop() if len(shown) == 1 else None
         if self.now is None:

@@ -4,11 +4,10 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from monitor.sources.document import Document
 from monitor.sources.fields import RawEntry
 
 
-def read_sitemap(document: Document) -> list[RawEntry]:
+def read_sitemap(xml: str) -> list[RawEntry]:
     """The entries up to the first place where the XML is broken."""
     builder, entries = TreeBuilder(), []
 
@@ -23,7 +22,7 @@ def read_sitemap(document: Document) -> list[RawEntry]:
     parser.StartElementHandler, parser.EndElementHandler = builder.start, end
     parser.CharacterDataHandler = builder.data
     with suppress(expat.ExpatError):
-        parser.Parse(document.xml(), True)
+        parser.Parse(xml, True)
     return entries
 
 

@@ -1,6 +1,5 @@
 """Adding feeds to a config file, keeping its comments and layout."""
 
-import shutil
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +8,7 @@ import tomlkit
 from tomlkit.items import Array
 
 from monitor.config import load_config
+from monitor.files.output import replacing
 from monitor.net.links import without_credentials
 from monitor.sources.opml import Subscription
 from monitor.text.decode import decode
@@ -20,8 +20,7 @@ def add_feeds(config_file: Path, feeds: Iterable[Subscription]) -> list[Subscrip
     new = [feed for feed in feeds if without_credentials(feed.url) not in present]
     if not new:
         return []
-    target = config_file.resolve()
-    text = decode(target.read_bytes()).replace("\r\n", "\n")
+    text = decode(config_file.read_bytes()).replace("\r\n", "\n")
     tables = [{key: value for key, value in asdict(feed).items() if value} for feed in new]
     document = tomlkit.parse(text)
     if isinstance(inline := document.get("feeds"), Array):
@@ -30,13 +29,6 @@ def add_feeds(config_file: Path, feeds: Iterable[Subscription]) -> list[Subscrip
     else:
         text = f"{text.rstrip()}\n\n{tomlkit.dumps({'feeds': tables})}"
 
-    draft = target.with_name(f"{target.name}.new")
-    try:
-        shutil.copy(target, draft)  # For its permissions: a config may hold secrets.
-        draft.write_text(text, encoding="utf-8")
-        load_config(draft)
-        # In place, so that the file keeps its owner and a mount of it stays valid.
-        shutil.copyfile(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(config_file, check=load_config) as file:
+        file.write(text.encode())
     return new

@@ -240,3 +240,15 @@ def test_markup_past_a_limit_is_refused(filling, count):
 
 def test_a_result_can_cross_processes(write):
     assert_whole(pickle.loads(pickle.dumps(parse(write()))))
+
+
+def test_entries_seen_before_are_skipped_in_every_format(write):
+    seen = parse(write(title="خبر قديم")).digests
+    feed = parse(write(), skip=seen)
+    assert (read(feed), feed.skipped, feed.digests) == (WHOLE[:1], 2, parse(write()).digests)
+
+
+def test_a_body_cut_before_its_first_entry_ends_fails(write):
+    text = write()
+    with pytest.raises(FeedError, match="cut off"):
+        parse(text[: text.index(TITLES[0])])
