@@ -1,32 +1,25 @@
-"""Putting each headline into an event, from the headlines known when it arrives."""
+"""Putting each headline into an event, from the headlines known when it arrives.
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+A search by shared terms finds a headline's candidates, and a small network gives the chance that
+each one tells of the same event. Neither depends on the events, so both run on whole batches. Only
+joining and merging go one headline at a time.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 
+import numpy as np
+
 from monitor.core.resources import MODELS
-from monitor.text.normalise import words
+from monitor.events.joining import Joiner
+from monitor.events.lexicon import Array, Lexicon
+from monitor.events.pairs import pair_features
+from monitor.events.window import NO_ROW, REACH, Arrival, Found, Window
 
-REACH = timedelta(hours=72)
-"""How far in time, either way, a headline looks for its event."""
+__all__ = ["REACH", "Arrival", "EventModel", "Grouper", "Placed"]
 
-_THRESHOLD = 0.27
-_HEADLINES_A_TERM = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    """A headline to be grouped. The title is clean, and the summary is plain text or empty."""
-
-    id: int
-    published: datetime
-    outlet: str
-    title: str
-    summary: str
-    story: int
+_BATCH = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,70 +27,74 @@ class Placed:
     events: list[int]
     """The event of each arrival at the moment it was placed."""
     merged: dict[int, int]
-    """Each event that was absorbed, and the event that survives it."""
+    """Each absorbed event and the event that absorbed it, in the order that this happened."""
 
 
 class EventModel:
     """The weights, which groupers share and never change."""
 
     def __init__(self, path: Path = MODELS / "events.npz") -> None:
-        self.path = path
+        with np.load(path) as arrays:
+            self.lexicon = Lexicon(*(arrays[field.name] for field in fields(Lexicon)))
+            self._hidden, self._hidden_bias = arrays["hidden"], arrays["hidden_bias"]
+            self._output, self._output_bias = arrays["output"], arrays["output_bias"]
+
+    def chances(self, features: Array) -> Array:
+        """The chance that each pair of headlines tells of one event."""
+        hidden = features.reshape(-1, len(self._hidden)) @ self._hidden + self._hidden_bias
+        logits: Array = np.maximum(hidden, 0) @ self._output + self._output_bias
+        return (0.5 + np.tanh(logits / 2) / 2).reshape(features.shape[:-1])
 
 
 class Grouper:
-    """Remembers the headlines in reach. An event's id is that of the headline that founded it."""
+    """Remembers the headlines in reach. A new event takes the id of the headline that founds it."""
 
     def __init__(self, model: EventModel) -> None:
         self._model = model
-        self._known: dict[int, tuple[Arrival, int, dict[str, float]]] = {}
-        self._postings: defaultdict[str, list[int]] = defaultdict(list)
+        self._window = Window(model.lexicon)
 
     def keep(self, events: Mapping[int, int]) -> list[int]:
-        """Forget every headline not in `events`, adopt these events, and return the unknown ids."""
-        self._known = {
-            key: (headline, events[key], terms)
-            for key, (headline, _, terms) in self._known.items()
-            if key in events
-        }
-        self._postings.clear()
-        for key, (_, _, terms) in self._known.items():
-            for term in terms:
-                self._postings[term].append(key)
-        return [key for key in events if key not in self._known]
+        """Forget each headline whose id is not in `events`, and adopt the events of the others.
+
+        Returns the ids that are not yet known.
+        """
+        ids = np.fromiter(events, np.int64, len(events))
+        self._window.retain(np.isin(self._window.table["id"], ids))
+        table = self._window.table
+        table["event"] = [events[known] for known in table["id"].tolist()]
+        unknown: list[int] = ids[~np.isin(ids, table["id"])].tolist()
+        return unknown
 
     def recall(self, headlines: Sequence[Arrival], events: Sequence[int]) -> None:
         """Remember stored headlines that already have an event."""
-        for headline, event in zip(headlines, events, strict=True):
-            self._remember(headline, event, self._terms(headline))
+        for batch in _batches_in_time_order(headlines):
+            self._score([headlines[at] for at in batch])
+            self._window.table["event"][-len(batch) :] = [events[at] for at in batch]
 
     def place(self, headlines: Sequence[Arrival]) -> Placed:
-        """Give an event to each headline, in time order, and remember them."""
-        events = []
-        for headline in headlines:
-            terms = self._terms(headline)
-            scores: defaultdict[int, float] = defaultdict(float)
-            for term, weight in terms.items():
-                for key in self._postings[term][-_HEADLINES_A_TERM:]:
-                    scores[key] += weight * self._known[key][2][term]
-            best, event = _THRESHOLD, headline.id
-            for key, score in scores.items():
-                other, its_event, _ = self._known[key]
-                apart = abs(other.published - headline.published) / REACH
-                if apart <= 1 and (decayed := score * math.exp(-apart)) > best:
-                    best, event = decayed, its_event
-            self._remember(headline, event, terms)
-            events.append(event)
-        return Placed(events, {})
+        """Give each headline an event, from those that are remembered, and remember it."""
+        placed = Placed([0] * len(headlines), {})
+        for batch in _batches_in_time_order(headlines):
+            self._window.forget_before_reach(headlines[batch[0]].published)
+            first = len(self._window.table)
+            found = self._score([headlines[at] for at in batch])
+            joiner = Joiner(self._window.table, first)
+            events = joiner.join(np.concatenate([each.twins for each in found]))
+            for at, event in zip(batch, events, strict=True):
+                placed.events[at] = event
+            placed.merged.update(joiner.merged)
+        return placed
 
-    def _terms(self, headline: Arrival) -> dict[str, float]:
-        padded = [f" {word} " for word in words(headline.title)]
-        grams = Counter(word[at : at + 4] for word in padded for at in range(len(word) - 3))
-        count = len(self._known) + 2
-        weights = {gram: math.log(count / (len(self._postings[gram]) + 1)) for gram in grams}
-        length = math.hypot(*weights.values()) or 1
-        return {gram: weight / length for gram, weight in weights.items()}
+    def _score(self, headlines: Sequence[Arrival]) -> list[Found]:
+        found = list(self._window.add(headlines))
+        table = self._window.table
+        for each in found:
+            chances = self._model.chances(pair_features(self._model.lexicon, table, each))
+            table["candidates"][each.rows] = each.candidates
+            table["chances"][each.rows] = np.where(each.candidates == NO_ROW, 0, chances)
+        return found
 
-    def _remember(self, headline: Arrival, event: int, terms: dict[str, float]) -> None:
-        self._known[headline.id] = (headline, event, terms)
-        for term in terms:
-            self._postings[term].append(headline.id)
+
+def _batches_in_time_order(headlines: Sequence[Arrival]) -> Iterator[list[int]]:
+    order = sorted(range(len(headlines)), key=lambda at: headlines[at].published)
+    return (order[at : at + _BATCH] for at in range(0, len(order), _BATCH))
