@@ -23,9 +23,12 @@ def upgrade() -> None:
         op.drop_index(index)
     op.add_column("headlines", sa.Column("event", sa.BigInteger()))
     op.add_column("headlines", sa.Column("gravity", sa.Double()))
+    op.add_column("headlines", sa.Column("word_marks", sa.BigInteger()))
     # A pruned headline has no text to be grouped by, so it is an event of its own.
     op.execute("UPDATE headlines SET event = id WHERE title IS NULL")
     _make_outlets_rows()
+    _anchor_dates()
+    op.create_index("headlines_by_story", "headlines", ["story"])
     _add_sign_outs()
     op.create_index("headlines_by_time", "headlines", ["published", "id", "emotion"])
     op.create_index("headlines_by_outlet", "headlines", ["outlet_id", "published", "id", "emotion"])
@@ -92,6 +95,18 @@ def _make_outlets_rows() -> None:
             as_ids = {outlet: sa.literal(each, sa.BigInteger) for outlet, each in ids.items()}
             op.execute(table.update().values(outlet_id=sa.case(as_ids, value=table.c.outlet)))
         op.drop_column(name, "outlet")
+
+
+def _anchor_dates() -> None:
+    """A date with no time was stored as local midnight, and is now 10:00 UTC of that date."""
+    # The zone is not stored, but from UTC-10 to UTC+13 midnight plus 13 hours has the local date.
+    anchored = {
+        "sqlite": "date(published, '+13 hours') || ' 10:00:00.000000'",
+        "postgresql": "date_trunc('day', published + interval '13h', 'UTC') + interval '10h'",
+    }[op.get_bind().dialect.name]
+    op.get_bind().exec_driver_sql(
+        f"UPDATE headlines SET published = {anchored} WHERE precision = 'date'"
+    )
 
 
 def _rehash_keys(old: str, new: str) -> None:

@@ -19,15 +19,18 @@ from pydantic import (
 )
 from sqlalchemy import Connection
 
+from monitor.core.clock import day_start, local_day
 from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.headline import Headline, Precision, Title, event_name, story_name
 from monitor.core.selection import Selection
 from monitor.files.spreadsheet import write_csv
-from monitor.sources.dates import YEARS
+from monitor.ingest.identity import Entry
+from monitor.sources.dates import YEARS, Moment
 from monitor.store.headlines import PROBABILITY_COLUMNS
 from monitor.store.labels import labels_of
 from monitor.store.listing import oldest_first
 from monitor.text.clean import MAX_TITLE_CHARACTERS
+from monitor.text.normalise import normalise
 
 FIELDS = (
     *("outlet", "title", "url", "published", "emotion", "precision", "first_seen", "story"),
@@ -41,10 +44,14 @@ _to_json = json.JSONEncoder(ensure_ascii=False, default=datetime.isoformat).enco
 Record = dict[str, Any]
 
 
-def as_record(headline: Headline) -> Record:
+def as_record(headline: Headline, zone: ZoneInfo) -> Record:
     """A headline's fields under their public names, which the API uses too."""
     names = (*FIELDS, "probabilities", *EVENT_FIELDS)
+    published = headline.published
+    if headline.precision == "date":
+        published = day_start(local_day(published, zone), zone)
     return {name: getattr(headline, name, None) for name in names} | {
+        "published": published,
         "story": story_name(headline.story),
         "event": None if headline.event is None else event_name(headline.event),
     }
@@ -58,11 +65,10 @@ def exported(
         for batch in batches:
             labels = labels_of(connection, [headline.id for headline in batch])
             for headline in batch:
-                yield as_record(headline) | {
-                    "published": headline.published.astimezone(zone).isoformat(),
-                    "first_seen": headline.first_seen.astimezone(zone).isoformat(),
-                    "labels": list(map(asdict, labels.get(headline.id, ()))),
-                }
+                record = as_record(headline, zone)
+                for name in ("published", "first_seen"):
+                    record[name] = record[name].astimezone(zone).isoformat()
+                yield record | {"labels": list(map(asdict, labels.get(headline.id, ())))}
 
 
 def write_json_lines(out: TextIO, records: Iterable[Record]) -> None:
@@ -147,8 +153,18 @@ class Restored(BaseModel):
             raise ValueError("it needs model_emotion and all seven probabilities")
         return self
 
-    def apply_to(self, headline: Headline) -> None:
-        headline.published, headline.precision = self.published, self.precision
+    def moment(self, zone: ZoneInfo) -> Moment:
+        """A date is the one written, whatever zone the export was made in."""
+        if self.precision == "date":
+            return Moment(day_start(self.published.date(), zone), date_only=True)
+        return Moment(self.published)
+
+    def apply_to(self, entry: Entry) -> None:
+        headline = entry.headline
+        headline.precision = self.precision
+        if self.titles:
+            # Its present title may be that of another headline of the same outlet and day.
+            entry.normalised = normalise(self.titles[0].title)
         headline.first_seen, headline.raw_title = self.first_seen, self.raw_title
         headline.sections = self.sections
         headline.titles = [

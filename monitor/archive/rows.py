@@ -117,7 +117,7 @@ class ArchiveReader:
         if fault := title_fault(cells["title"]):
             raise ValueError(fault)
         restored = Restored.read(cells) if cells["first_seen"] and cells["precision"] else None
-        moment = Moment(restored.published) if restored else self._published(cells, survey)
+        moment = restored.moment(self._zone) if restored else self._published(cells, survey)
         item = Item(
             raw_title=cells["title"],
             url=web_link(cells["url"]),
@@ -130,7 +130,7 @@ class ArchiveReader:
         entry = self.from_item(item, cells["outlet"], section=section)
         if restored is None:
             return Accepted(entry)
-        restored.apply_to(entry.headline)
+        restored.apply_to(entry)
         return Accepted(entry, [Label(**dict(label)) for label in restored.labels])
 
     def from_item(

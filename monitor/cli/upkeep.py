@@ -1,5 +1,6 @@
 """The `reclassify`, `backup`, `copy` and `prune` commands."""
 
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -44,10 +45,12 @@ def backup(
     """Save the whole database as a SQLite file, consistently, while the daemon runs."""
     from monitor.config import load_config
     from monitor.core.clock import utc_now
+    from monitor.store.backup import back_up
     from monitor.store.database import open_database
     from monitor.store.headlines import count_headlines
-    from monitor.store.upkeep import back_up
 
+    # Stopping in the way that Ctrl-C does removes the partial file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if file.is_dir() or not file.suffix:
         file /= f"monitor-{utc_now():%Y%m%dT%H%M%SZ}.db"
     with open_database(load_config(config).database, create=False) as database:
@@ -71,8 +74,8 @@ def copy(
     """Copy everything to an empty database: move from SQLite to Postgres, or restore a backup."""
     from monitor.config import load_config
     from monitor.core.errors import InputError
+    from monitor.store.backup import copy_all, open_backup
     from monitor.store.database import open_database
-    from monitor.store.upkeep import copy_all, open_backup
 
     if not (to or backup_file):
         raise InputError("name a database with --to, or a backup with --from")
@@ -102,7 +105,7 @@ def prune(
     from monitor.config import load_config
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
-    from monitor.store import upkeep
+    from monitor.store import pruning
     from monitor.store.database import open_database
 
     settings, age = load_config(config), duration_of("--older-than", older_than)
@@ -113,8 +116,8 @@ def prune(
     with open_database(settings.database, create=False) as database:
         if dry_run:
             with database.read() as connection:
-                count = upkeep.count_prunable(connection, before)
+                count = pruning.count_prunable(connection, before)
         else:
-            count = sum(upkeep.prune(database, before, sorted(terms)))
+            count = sum(pruning.prune(database, before, sorted(terms)))
     outcome = "would be pruned" if dry_run else "pruned"
     typer.echo(f"{count:,} headlines from before {local_day(before, settings.timezone)} {outcome}.")

@@ -22,6 +22,15 @@ def day_start(day: date, zone: ZoneInfo) -> datetime:
     return datetime.combine(day, time(), zone).astimezone(UTC)
 
 
+def day_anchor(day: date, zone: ZoneInfo) -> datetime:
+    """The instant that stands for a date with no time.
+
+    10:00 UTC is on the same date in nearly every zone, so a change of `timezone` moves no history.
+    """
+    anchor = datetime.combine(day, time(10), UTC)
+    return min(max(anchor, day_start(day, zone)), day_start(day + DAY, zone) - INSTANT)
+
+
 def local_day(moment: datetime, zone: ZoneInfo) -> date:
     return moment.astimezone(zone).date()
 

@@ -7,8 +7,8 @@ from typing import Literal, TypedDict
 from monitor.core.emotions import Emotion
 
 Precision = Literal["time", "date", "seen", "unknown"]
-"""What `published` is: the stated time; local midnight of the stated date; when a headline that
-was new since the poll before was first seen; or when one of unknown age was first seen."""
+"""What `published` is: the stated time; the `day_anchor` of the stated date; when a headline
+that was new since the poll before was first seen; or when one of unknown age was first seen."""
 
 TIMED_PRECISIONS: tuple[Precision, ...] = ("time", "seen")
 
@@ -54,6 +54,8 @@ class Headline:
     """None while it waits to be grouped."""
     gravity: float | None = None
     """From 0 to 3. None while it waits to be grouped, or if it is not in Arabic."""
+    word_marks: int | None = None
+    """What pruning leaves of the title, by which a light edit of it is still recognised."""
 
     @property
     def pruned(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from monitor.core.clock import local_day
+from monitor.core.clock import day_anchor, local_day
 from monitor.core.hashing import key_of
 from monitor.core.headline import Headline, Precision
 from monitor.core.item import Item
@@ -76,4 +76,4 @@ def _time_of(item: Item, source: Source, now: datetime) -> tuple[datetime, Preci
         return min(item.published, now), "time"
     if source.just_polled and local_day(item.published, source.zone) == local_day(now, source.zone):
         return now, "seen"
-    return item.published, "date"
+    return day_anchor(local_day(item.published, source.zone), source.zone), "date"

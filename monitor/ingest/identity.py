@@ -1,17 +1,21 @@
 """Deciding, with no I/O, whether an entry is a headline we already have."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from urllib.parse import unquote
 
+from monitor.core.clock import DAY
 from monitor.core.hashing import key_of
 from monitor.core.headline import Headline
-from monitor.text.normalise import normalise
+from monitor.text.normalise import normalise, word_marks, words
 
 SIMILAR_WORDS = 1 / 3
 STANDING_LINK_AGE = timedelta(hours=12)
+LONGEST_STANDING_TITLE = 5
+"""In words. A column or a daily bulletin repeats a short title, and news does not."""
+FEWEST_REPUBLISHED = 3
 
 _LINK = re.compile(r"(?i)https?://(?:(?:www|m|amp)\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)")
 _TRACKING = re.compile(
@@ -20,7 +24,7 @@ _TRACKING = re.compile(
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     """A cleaned item: the headline it would become, and the keys that may identify it."""
 
@@ -33,8 +37,16 @@ class Entry:
     listing_key: int | None
     """For an undated item: its title in its feed, used when nothing better identifies it."""
 
+    @property
+    def may_be_standing(self) -> bool:
+        return self.normalised.count(" ") < LONGEST_STANDING_TITLE
+
     def title_key(self, day: date | None = None) -> int:
         return key_of("title", self.outlet_key_name, self.normalised, day or self.day)
+
+    def neighbouring_title_keys(self) -> list[int]:
+        """The keys that it would have had under another `timezone`."""
+        return [self.title_key(self.day - DAY), self.title_key(self.day + DAY)]
 
     def own_keys(self) -> list[int]:
         keys = [key for key in (self.link_key, self.guid_key) if key is not None]
@@ -74,6 +86,22 @@ def canonical_link(url: str) -> str:
     return host.lower() + unquote(article) if article else ""
 
 
+def is_republished(
+    retold: Sequence[tuple[Entry, Headline]], seeming_new: int, known: Mapping[int, Headline]
+) -> bool:
+    """Whether a site has moved, or has reloaded its archive under new links and dates.
+
+    `retold` pairs the entries that seem new with their outlet's earlier headline of the same story.
+    A few such entries are news again, but half of a poll is not.
+    """
+    repeats = sum(
+        not entry.may_be_standing or known.get(entry.guid_key or 0) is earlier
+        for entry, earlier in retold
+        if entry.headline.origin == "polled"
+    )
+    return repeats >= max(FEWEST_REPUBLISHED, seeming_new / 2)
+
+
 def find(entry: Entry, known: Mapping[int, Headline], listed: Collection[str]) -> Headline | None:
     """The stored headline that an entry repeats or retitles. `listed` is its whole fetch."""
     by_link = known.get(entry.link_key or 0)
@@ -103,8 +131,9 @@ def _guid_was_reused(entry: Entry, stored: Headline, listed: Collection[str]) ->
         return True
     if entry.link_key is None or not _time_between(entry, stored):
         return False
-    # A new link at a new time is the same article only if it reads as an edit of the title.
-    return entry.headline.title == stored.title or not _reads_alike(entry, stored)
+    # A new link at a new time is the same article if it reads alike, unless it is a column's next.
+    same_column = entry.may_be_standing and entry.headline.story == stored.story
+    return same_column or not _reads_alike(entry, stored)
 
 
 def _still_listed_apart(entry: Entry, stored: Headline, listed: Collection[str]) -> bool:
@@ -121,6 +150,12 @@ def _time_between(entry: Entry, stored: Headline) -> timedelta:
 
 
 def _reads_alike(entry: Entry, stored: Headline) -> bool:
-    ours, theirs = set(entry.normalised.split()), set(normalise(stored.title).split())
-    shared = len(ours & theirs) >= SIMILAR_WORDS * len(ours | theirs)
-    return shared or entry.headline.story == stored.story
+    if entry.headline.story == stored.story:
+        return True
+    if not stored.pruned:
+        ours, theirs = set(entry.normalised.split()), set(words(stored.title))
+        return len(ours & theirs) >= SIMILAR_WORDS * len(ours | theirs)
+    marks = word_marks(entry.normalised)
+    # With nothing to compare, storing an article twice is likelier than missing a standing page.
+    kept = stored.word_marks or marks
+    return (marks & kept).bit_count() >= SIMILAR_WORDS * (marks | kept).bit_count()

@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from monitor.core.clock import local_day
 from monitor.core.headline import TIMED_PRECISIONS, Headline
-from monitor.ingest.identity import Entry, find
+from monitor.ingest.identity import Entry
+from monitor.ingest.matching import Matcher
 from monitor.ingest.revise import revise
 from monitor.store import headlines as store
 
@@ -29,19 +30,16 @@ def ingest(connection: Connection, entries: Sequence[Entry], zone: ZoneInfo) -> 
     """
     if not entries:
         return Ingested([], [])
-    keys = [key for entry in entries for key in (*entry.own_keys(), entry.title_key())]
-    known = store.by_keys(connection, keys)
-    free_keys = set(keys).difference(known)
-    stored = {headline.id: headline for headline in known.values()}
+    matcher = Matcher(connection, entries)
+    stored, known = matcher.stored, matcher.known
     originals = {key: copy(headline) for key, headline in stored.items()}
-    listed = {entry.normalised for entry in entries}
     first_id = store.next_headline_id(connection)
 
     matched: list[Headline] = []
     new: list[Headline] = []
     owners: dict[int, int] = {}
     for entry in entries:
-        if headline := find(entry, known, listed):
+        if headline := matcher.match(entry):
             revise(headline, entry)
             # Today's key must stay free, or a standing column would swallow its next article.
             title_key = entry.title_key(local_day(headline.published, zone))
@@ -63,5 +61,5 @@ def ingest(connection: Connection, entries: Sequence[Entry], zone: ZoneInfo) -> 
             headline.live_emotion = headline.live_emotion or headline.emotion
     store.add(connection, new)
     store.replace(connection, [originals[headline.id] for headline in changed], changed)
-    store.assign_keys(connection, owners, taken=owners.keys() - free_keys)
+    store.assign_keys(connection, owners, maybe_taken=owners.keys() - matcher.free_keys)
     return Ingested(matched, new)

@@ -39,16 +39,23 @@ def key_owners(connection: Connection, keys: Iterable[int]) -> dict[int, int]:
     }
 
 
-def by_keys(connection: Connection, keys: Iterable[int]) -> dict[int, Headline]:
-    """The keys of one headline give the same object."""
-    owners = key_owners(connection, keys)
-    found = by_ids(connection, set(owners.values()))
-    return {key: found[owner] for key, owner in owners.items()}
+def earlier_tellings(connection: Connection, seen: Sequence[Headline]) -> list[int | None]:
+    """For each headline, the id of the last one of its story that its outlet has stored."""
+    query = select(_column.outlet_id, _column.story, func.max(_column.id))
+    query = query.group_by(_column.story, _column.outlet_id)
+    latest = {
+        (outlet, story): headline_id
+        for chunk in chunks({headline.story for headline in seen})
+        for outlet, story, headline_id in connection.execute(query.where(_column.story.in_(chunk)))
+    }
+    return [latest.get((outlet_id(headline.outlet), headline.story)) for headline in seen]
 
 
-def assign_keys(connection: Connection, owners: Mapping[int, int], taken: Iterable[int]) -> None:
-    """Give each key its headline. Those in `taken` have belonged to another until now."""
-    for chunk in chunks(taken):
+def assign_keys(
+    connection: Connection, owners: Mapping[int, int], maybe_taken: Iterable[int]
+) -> None:
+    """Give each key its headline. Those in `maybe_taken` may have belonged to another."""
+    for chunk in chunks(maybe_taken):
         connection.execute(headline_keys.delete().where(headline_keys.c.key.in_(chunk)))
     rows = [{"key": key, "headline_id": owner} for key, owner in owners.items()]
     insert_many(connection, headline_keys, rows)

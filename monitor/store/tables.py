@@ -95,6 +95,8 @@ headlines = Table(
     *(Column(f"p_{emotion}", Double) for emotion in EMOTIONS),
     Column("event", BigInteger),
     Column("gravity", Double),
+    Column("word_marks", BigInteger),
+    Index("headlines_by_story", "story"),
     Index("headlines_by_time", "published", "id", "emotion"),
     Index("headlines_by_outlet", "outlet_id", "published", "id", "emotion"),
     # This also finds, oldest first, the headlines that wait to be grouped.

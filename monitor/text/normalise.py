@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from zlib import crc32
 
 _MARKS = "\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640"
 _INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
@@ -64,3 +65,8 @@ def is_arabic(text: str) -> bool:
     # Arabic borrows these letters for a name or two; Persian and Urdu use them throughout.
     borrowed = len(_PERSIAN_OR_URDU_LETTER.findall(plain))
     return borrowed < 0.08 * arabic or any(letter in plain for letter in "ةيى")
+
+
+def word_marks(text: str) -> int:
+    """A bit for each word. It shows roughly how many words two texts share, but not which."""
+    return sum({1 << crc32(word.encode()) % 63 for word in words(text)})

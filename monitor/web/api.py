@@ -42,7 +42,9 @@ def headlines() -> ResponseReturnValue:
     visit = current_visit()
     with visit.database.read() as connection:
         found, cursor = Filters.of(visit).page(connection, _limit())
-    records = (as_record(headline) | {"id": headline.id} for headline in found)
+    records = (
+        as_record(headline, visit.config.timezone) | {"id": headline.id} for headline in found
+    )
     return _paged([{key: record[key] for key in HEADLINE_KEYS} for record in records], cursor)
 
 

@@ -15,8 +15,8 @@ from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.store.labels import add_label
 from monitor.store.outlets import KnownOutlets
+from monitor.store.pruning import prune
 from monitor.store.tables import headlines
-from monitor.store.upkeep import prune
 
 FIRE, WIN = "مصرع أربعة عمال في حريق مستودع", "المنتخب يتوج بكأس البطولة"
 ARCHIVE = f"""source,published,title,url
@@ -274,3 +274,28 @@ def test_two_files_that_number_their_rows_alike_lose_nothing(lite):
 def test_a_spreadsheets_midnight_is_not_a_time(lite, written, clock, published, precision):
     lite.load(f"source,date,time,title\nHill,{written},{clock},{FIRE}\n")
     assert lite.stored("published", "precision") == [(published, precision)]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
+def test_a_change_of_time_zone_moves_no_date_and_doubles_no_row(cli, database_url, zone):
+    archive = f"""source,published,title
+Hill,2025-03-02,{WIN}
+Hill,2025-03-04T01:00+03:00,{FIRE}
+Hill,2025-03-06T20:00+03:00,{FIRE}
+Hill,2025-03-08 23:30,{FIRE}
+"""
+    cli.load(archive)
+    cli.run("export", "--out", earlier := cli.folder / "earlier.jsonl")
+    cli.write("config.toml", f"database = '{database_url}'\ntimezone = '{zone}'")
+    assert cli.stored("published")[0][0].startswith("2025-03-02T00:00:00")
+    assert cli.load(archive).stdout.startswith("0 new, 4 already")
+    assert cli.run("import", earlier).stdout.startswith("0 new, 4 already")
+
+
+def test_a_headline_retitled_to_anothers_title_survives_an_export(newsroom, cli, lite):
+    newsroom.now = now = datetime(2025, 3, 1, 10, tzinfo=UTC)
+    for title, link in [(WIN, 1), (FIRE, 2), (WIN, 2)]:
+        newsroom.store(Item(title, f"https://coast.example/{link}", published=now))
+    cli.run("export", "--out", file := cli.folder / "all.jsonl")
+    assert lite.run("import", file).stdout.startswith("2 new")
+    assert lite.run("export").stdout == file.read_text(encoding="utf-8")

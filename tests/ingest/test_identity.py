@@ -9,6 +9,7 @@ from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import tally
 from monitor.ingest.identity import Trust, canonical_link
 from monitor.store.labels import add_label
+from monitor.store.pruning import prune
 from monitor.store.tallies import counted
 from tests.support.newsroom import NOON, minutes
 
@@ -162,7 +163,9 @@ def test_only_a_headline_whose_hour_is_known_may_trigger_a_rule(
 ):
     newsroom.store(item(CRASH, "1", None, published, date_only=date_only), just_polled=just_polled)
     [headline] = newsroom.headlines()
-    assert headline.published == (published if precision in ("time", "date") else NOON)
+    assert headline.published == {"time": published, "date": NOON + minutes(60)}.get(
+        precision, NOON
+    )
     assert (headline.precision, headline.live_emotion is not None) == (precision, counts)
 
 
@@ -185,3 +188,42 @@ def test_neither_order_nor_repetition_changes_what_is_counted(newsroom, seed):
         newsroom.store(sighting, outlet=outlet, feed=feed)
     stories = tally(in_scope(newsroom))
     assert (stories.count(["sadness"]), stories.total, stories.headlines) == (2, 5, 10)
+
+
+@pytest.mark.parametrize("pruned", [False, True])
+@pytest.mark.parametrize(
+    ("title", "guid", "feed"),
+    [(CRASH, "guid-{}", 1), (FAIR_EDITED, "guid-{}", 2), (FAIR_EDITED, "", 1)],
+    ids=["same feed and GUIDs", "new feed", "no GUIDs"],
+)
+def test_a_site_that_moves_stores_only_what_is_new(newsroom, pruned, title, guid, feed):
+    def listing(folder, published):
+        return [
+            item(f"{title} {n}", f"{folder}/{n}", guid.format(n), published) for n in range(11, 19)
+        ]
+
+    newsroom.store(*listing("old", NOON - 9 * DAY))
+    if pruned:
+        assert sum(prune(newsroom.database, NOON, ())) == 8
+    moved = newsroom.store(*listing("new", NOON), item(FAIR, "new/fair"), feed=feed)
+    assert [headline.title for headline in moved.new] == [FAIR]
+    assert newsroom.store(listing("new", NOON)[0], feed=feed).new == []
+    assert len(in_scope(newsroom)) == 1
+
+
+def test_daily_bulletins_that_arrive_together_are_new_each_day(newsroom):
+    bulletins = [COLUMN, "أسعار الذهب اليوم", "مواقيت الصلاة اليوم", "حالة الطقس غدا"]
+    for age in (1, 0):
+        newsroom.store(
+            *(item(title, f"{title}/{age}", None, NOON - age * DAY) for title in bulletins)
+        )
+    assert newsroom.titles() == bulletins * 2
+
+
+@pytest.mark.parametrize(("title", "new"), [(FAIR_EDITED, 0), (CRASH, 1)])
+def test_after_pruning_an_edit_is_not_new_but_a_standing_links_next_article_is(
+    newsroom, title, new
+):
+    newsroom.store(item(FAIR, "1", published=NOON - 9 * DAY))
+    assert sum(prune(newsroom.database, NOON, ())) == 1
+    assert len(newsroom.store(item(title, "1")).new) == new

@@ -1,4 +1,6 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta, timezone
 
 import pytest
@@ -12,10 +14,12 @@ from monitor.core.errors import InputError, StoreError
 from monitor.core.item import Item
 from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
 from monitor.core.selection import EVERYTHING, Scope
-from monitor.store import upkeep
+from monitor.store import tallies
+from monitor.store.backup import PARTIAL_PREFIX, back_up, copy_all, open_backup
 from monitor.store.database import open_database
 from monitor.store.episodes import active_silences, add_silence
 from monitor.store.labels import add_label, training_labels
+from monitor.store.pruning import prune
 from monitor.store.tables import SCHEMA_VERSION, headline_words, metadata
 from monitor.store.tallies import cache_tallies, daily_tallies
 from tests.support.newsroom import NOON, Newsroom
@@ -114,9 +118,9 @@ def test_a_backup_restores_whole_into_either_kind_of_database(
     newsroom.publish(20, 0, about="بجدة")
     newsroom.notices()
     before = everything(newsroom.database)
-    upkeep.back_up(newsroom.database, tmp_path / "backup.db")
+    back_up(newsroom.database, tmp_path / "backup.db")
     with pytest.raises(InputError, match="already exists"):
-        upkeep.back_up(newsroom.database, tmp_path / "backup.db")
+        back_up(newsroom.database, tmp_path / "backup.db")
 
     other = (
         request.getfixturevalue("postgres_url")
@@ -127,10 +131,10 @@ def test_a_backup_restores_whole_into_either_kind_of_database(
         open_database(f"{SQLITE_PREFIX}{tmp_path}/backup.db") as backup,
         open_database(other) as target,
     ):
-        upkeep.copy_all(backup, target)
+        copy_all(backup, target)
         assert everything(target) == before
         with pytest.raises(InputError, match="not empty"):
-            upkeep.copy_all(backup, target)
+            copy_all(backup, target)
         moved = Newsroom(target)
         moved.publish(0, 1)
         assert sad_of_total(moved, Scope(terms=("جدة",))) == (20, 20)
@@ -144,8 +148,52 @@ def test_pruning_keeps_trends_and_peoples_labels_and_nothing_comes_back(newsroom
     newsroom.store(*old)
     with newsroom.database.write() as connection:
         add_label(connection, 4, "Huda", "happiness", NOON)
-    assert sum(upkeep.prune(newsroom.database, NOON + DAY, ["ميناء جدة", "مسلسل"])) == 3
+    assert sum(prune(newsroom.database, NOON + DAY, ["ميناء جدة", "مسلسل"])) == 3
     assert newsroom.store(*old).new == []
     assert newsroom.titles() == ["", "", "", titles[3]]
     assert (sad_of_total(newsroom), sad_of_total(newsroom, watched)) == ((1, 4), (1, 1))
     assert "عامل" not in str(everything(newsroom.database))
+
+
+def test_a_backup_clears_away_what_a_killed_one_left(database, tmp_path):
+    (abandoned := tmp_path / "saved" / f"{PARTIAL_PREFIX}x").mkdir(parents=True)
+    (abandoned / "partial.db").write_bytes(b"half")
+    back_up(database, tmp_path / "saved" / "new.db")
+    assert [path.name for path in (tmp_path / "saved").iterdir()] == ["new.db"]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_an_empty_foreign_or_damaged_file_is_not_restored(newsroom, tmp_path):
+    newsroom.publish(300, 0)
+    back_up(newsroom.database, file := tmp_path / "backup.db")
+    whole = file.read_bytes()
+    with closing(sqlite3.connect(tmp_path / "other.db")) as other:
+        other.execute("CREATE TABLE alembic_version AS SELECT '0001' AS version_num")
+    middle = len(whole) // 2 // 4096 * 4096
+    damaged = whole[:middle] + bytes(8192) + whole[middle + 8192 :]
+    for content in (
+        b"",
+        b"title,date",
+        (tmp_path / "other.db").read_bytes(),
+        damaged,
+        whole[:middle],
+    ):
+        file.write_bytes(content)
+        with pytest.raises(InputError, match=r"backup\.db"), open_backup(file):
+            pass
+        assert file.read_bytes() == content
+
+
+def test_a_count_that_a_late_headline_outdates_is_not_cached(newsroom, monkeypatch):
+    newsroom.publish(1, 3)
+    count = tallies.counted
+
+    def count_and_be_overtaken(*arguments):
+        monkeypatch.setattr(tallies, "counted", count)
+        found = count(*arguments)
+        newsroom.publish(1, 0)
+        return found
+
+    monkeypatch.setattr(tallies, "counted", count_and_be_overtaken)
+    cache_tallies(newsroom.database, [EVERYTHING], newsroom.config.timezone, NOON + 2 * DAY)
+    assert sad_of_total(newsroom) == (2, 5)

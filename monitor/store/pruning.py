@@ -1,0 +1,77 @@
+"""Deleting the text of old headlines."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+
+from monitor.store.database import Database
+from monitor.store.headlines import replace_words
+from monitor.store.rows import CHUNK
+from monitor.store.search import searchable, words_match
+from monitor.store.tables import headline_words, headlines, labels, outbox
+from monitor.text.normalise import word_marks
+
+PRUNED_COLUMNS = ("title", "raw_title", "titles", "url", "summary", "sections", "tags")
+
+_column = headlines.c
+_PRUNE = (
+    headlines.update()
+    .where(_column.id == bindparam("row"))
+    .values(dict.fromkeys(PRUNED_COLUMNS))
+    # With no text a headline could never be grouped, so it becomes an event of its own.
+    .values(event=func.coalesce(_column.event, _column.id))
+)
+
+
+def count_prunable(connection: Connection, before: datetime) -> int:
+    return connection.scalar(select(func.count()).where(_prunable(before))) or 0
+
+
+def prune(database: Database, before: datetime, watched_terms: Collection[str]) -> Iterator[int]:
+    """Delete the text of old headlines, yielding the size of each committed batch.
+
+    Their keys stay, so they never come back as new. So do their labels, times and the watched
+    terms that they mention, so every trend stays as it was.
+    """
+    last_id = 0
+    while True:
+        with database.read() as connection:
+            batch = select(_column.id, _column.title).where(_column.id > last_id, _prunable(before))
+            titles = dict(connection.execute(batch.order_by(_column.id).limit(CHUNK)).all())
+            if not titles:
+                break
+            mentioned = _mentions(connection, watched_terms, min(titles), last_id := max(titles))
+        with database.write() as connection:
+            # Someone may have labelled one of them meanwhile.
+            still = select(_column.id).where(_column.id.in_(titles), _prunable(before))
+            if ids := connection.scalars(still).all():
+                words = [{"rowid": each, "words": searchable(*mentioned[each])} for each in ids]
+                replace_words(connection, words)
+                marks = [{"row": each, "word_marks": word_marks(titles[each])} for each in ids]
+                connection.execute(_PRUNE, marks)
+        yield len(ids)
+    with database.write() as connection:
+        settled = outbox.delete().where(outbox.c.state != "waiting", outbox.c.created < before)
+        connection.execute(settled)
+
+
+def _mentions(
+    connection: Connection, terms: Collection[str], first_id: int, last_id: int
+) -> defaultdict[int, list[str]]:
+    mentioned, rowid = defaultdict(list), headline_words.c.rowid
+    for term in terms:
+        matching = (words_match(connection, [term]), rowid.between(first_id, last_id))
+        for headline_id in connection.scalars(select(rowid).where(*matching)):
+            mentioned[headline_id].append(term)
+    return mentioned
+
+
+def _prunable(before: datetime) -> ColumnElement[bool]:
+    """People's labels are training data, so what they labelled is kept."""
+    return (
+        (_column.published < before)
+        & _column.title.is_not(None)
+        & _column.id.not_in(select(labels.c.headline_id))
+    )
