@@ -90,16 +90,16 @@ def check(
 
     from monitor.cli.terminal import say
     from monitor.config import find_config, load_config
-    from monitor.daemon.check import Finding
+    from monitor.daemon.check import CheckResult
     from monitor.daemon.check import check as try_everything
 
     settings = load_config(config)
-    findings = [Finding("ok", "config", str(find_config(config) or "the built-in one"))]
-    findings += asyncio.run(try_everything(settings, notify))
-    for finding in findings:
-        colour = {"ok": "", "note": "yellow", "FAILED": "red"}[finding.verdict]
-        say(f"{finding.verdict:<7}{finding.subject}: {finding.detail}", colour)
-    if any(finding.verdict == "FAILED" for finding in findings):
+    results = [CheckResult("ok", "config", str(find_config(config) or "the built-in one"))]
+    results += asyncio.run(try_everything(settings, notify))
+    for result in results:
+        colour = {"ok": "", "note": "yellow", "FAILED": "red"}[result.verdict]
+        say(f"{result.verdict:<7}{result.subject}: {result.detail}", colour)
+    if any(result.verdict == "FAILED" for result in results):
         raise typer.Exit(1)
 
 

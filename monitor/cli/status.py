@@ -8,7 +8,7 @@ from monitor.alerts.live import current_shares
 from monitor.cli.terminal import print_table, say
 from monitor.config import Config
 from monitor.core.clock import format_duration
-from monitor.core.feed import FeedState, failing_outlets
+from monitor.core.feed import FeedState, failing_outlets, unread_note
 from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import episodes, outbox
 from monitor.store.database import Database
@@ -116,7 +116,8 @@ def _feed_state(state: FeedState, now: datetime) -> str:
         return f"failing for {format_duration(now - state.failing_since)}: {state.error}"
     if state.last_success is None:
         return "not polled yet"
-    return f"ok, polled {_ago(state.last_success, now)}"
+    polled = f"ok, polled {_ago(state.last_success, now)}"
+    return "; ".join(filter(None, [polled, unread_note(state.unread, state.unread_cause)]))
 
 
 def _ago(moment: datetime, now: datetime) -> str:

@@ -1,6 +1,7 @@
 """Times, local days and durations."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -11,6 +12,9 @@ MAX_DURATION = timedelta(days=36_500)
 
 _SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1, "ms": 0.001}
 _PART = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(ms|[wdhms])\s*")
+
+Clock = Callable[[], datetime]
+"""What the daemon asks for the time, so that a test can turn it."""
 
 
 def utc_now() -> datetime:

@@ -49,6 +49,10 @@ class FeedState:
     """How many entries of its last answer could not be read."""
     unread_cause: str | None = None
 
+    def is_due(self, now: datetime) -> bool:
+        """Whether its time has come and no daemon holds it."""
+        return (self.next_poll or now) <= now and (self.leased_until or now) <= now
+
     @property
     def answering(self) -> bool:
         return self.last_success is not None and self.failing_since is None
@@ -66,6 +70,10 @@ class FeedMemory:
     """One for each entry."""
     distrusted: list[int] | None = None
     """The keys of GUIDs and links that have carried two titles at once."""
+
+
+def unread_note(count: int, cause: str | None) -> str | None:
+    return f"{count} of its entries could not be read: {cause}" if count else None
 
 
 def failing_outlets(feeds: Iterable[FeedState]) -> dict[str, datetime]:

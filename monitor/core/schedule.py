@@ -19,6 +19,11 @@ class Schedule:
     interval: timedelta
     timeout: timedelta
 
+    @property
+    def lease(self) -> timedelta:
+        """How long a feed stays with the daemon that took it, unless its poll ends first."""
+        return 2 * self.timeout
+
     def round_of(self, moment: datetime) -> datetime:
         return round_down(moment, self.interval)
 

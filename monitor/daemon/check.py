@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
+from statistics import mode
 from typing import Literal
 
 import httpx
@@ -10,10 +11,10 @@ import httpx
 from monitor.config import Config, Webhook
 from monitor.core.clock import utc_now
 from monitor.core.errors import ConfigError, MonitorError
-from monitor.core.feed import Feed
+from monitor.core.feed import Feed, unread_note
 from monitor.core.happening import Trial
 from monitor.core.schedule import CLOCK_SKEW
-from monitor.daemon.intake import read_feed
+from monitor.daemon.reading import parse_answer
 from monitor.emotion.classifier import Classifier
 from monitor.notify import webhook
 from monitor.notify.destinations import Destinations
@@ -24,7 +25,7 @@ from monitor.web.server import serving
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     verdict: Literal["ok", "note", "FAILED"]
     subject: str
     detail: str
@@ -34,7 +35,7 @@ class _NoteError(MonitorError):
     """Works, but probably not as the operator means it to."""
 
 
-async def check(config: Config, notify: bool) -> list[Finding]:
+async def check(config: Config, notify: bool) -> list[CheckResult]:
     polling = config.polling
     async with (
         Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
@@ -53,23 +54,23 @@ async def check(config: Config, notify: bool) -> list[Finding]:
                 for hook in config.webhooks
             ),
         ]
-        findings = await asyncio.gather(*(_finding(*trial) for trial in trials))
+        results = await asyncio.gather(*(_result(*trial) for trial in trials))
     if not config.feeds:
-        findings.append(Finding("FAILED", "feeds", "the config lists none"))
+        results.append(CheckResult("FAILED", "feeds", "the config lists none"))
     if not config.webhooks:
-        findings.append(
-            Finding("FAILED" if notify else "note", "webhooks", "the config lists none")
+        results.append(
+            CheckResult("FAILED" if notify else "note", "webhooks", "the config lists none")
         )
-    return findings
+    return results
 
 
-async def _finding(subject: str, trial: Awaitable[str]) -> Finding:
+async def _result(subject: str, trial: Awaitable[str]) -> CheckResult:
     try:
-        return Finding("ok", subject, await trial)
+        return CheckResult("ok", subject, await trial)
     except _NoteError as note:
-        return Finding("note", subject, str(note))
+        return CheckResult("note", subject, str(note))
     except (MonitorError, OSError) as error:
-        return Finding("FAILED", subject, str(error))
+        return CheckResult("FAILED", subject, str(error))
 
 
 def _database(config: Config) -> str:
@@ -89,9 +90,11 @@ def _dashboard(config: Config) -> str:
 
 async def _feed(fetcher: Fetcher, feed: Feed, config: Config) -> str:
     fetched = await fetcher.fetch(feed.url)
-    items = read_feed(feed, fetched, config).items if fetched else []
-    if not items:
+    parsed = fetched and parse_answer(fetched, feed, config.timezone, (), utc_now())
+    if not parsed or not (items := parsed.items):
         raise _NoteError("the feed is valid but empty")
+    if parsed.refused:
+        raise _NoteError(unread_note(len(parsed.refused), mode(parsed.refused)))
     dates = [item.published for item in items if item.published]
     if ahead := sum(date > utc_now() + CLOCK_SKEW for date in dates):
         raise _NoteError(

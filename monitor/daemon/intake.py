@@ -10,16 +10,16 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection
 
-from monitor.config import Config
-from monitor.core.clock import utc_now
-from monitor.core.feed import Feed, FeedMemory, FeedState
-from monitor.emotion.classifier import Classifier
-from monitor.ingest.entries import Source, to_entry
+from monitor.core.clock import Clock
+from monitor.core.feed import FeedMemory, FeedState
+from monitor.daemon.reading import Reading, read_body
+from monitor.daemon.startup import Setup
+from monitor.daemon.worker import Worker
+from monitor.ingest.entries import Source
 from monitor.ingest.identity import Entry, Trust
 from monitor.ingest.labelling import label_with_model
 from monitor.ingest.pipeline import ingest
 from monitor.sources.fetch import Fetched
-from monitor.sources.parse import ParsedFeed, parse_feed
 from monitor.store import feeds as store
 from monitor.store.database import Database
 from monitor.store.headlines import key_owners
@@ -31,134 +31,114 @@ ENTRIES_PER_TRANSACTION = 1_500
 log = structlog.get_logger()
 
 
-@dataclass(frozen=True)
-class Claimed:
-    state: FeedState
-    memory: FeedMemory
-
-
 @dataclass
-class Answer:
-    claimed: Claimed
-    fetched: Fetched | None
-    """None if the server says that nothing has changed."""
-    error: Exception | None = None
-    """Why it was not stored."""
-
-
-@dataclass
-class _Read:
-    answer: Answer
+class _Answer:
     state: FeedState
-    memory: FeedMemory
     at: datetime
     entries: list[Entry] = field(default_factory=list)
     columns: dict[str, Any] = field(default_factory=dict)
-
-
-def read_feed(
-    feed: Feed, fetched: Fetched, config: Config, skip: Collection[int] = ()
-) -> ParsedFeed:
-    return parse_feed(
-        fetched.body,
-        url=fetched.url,
-        content_type=fetched.content_type,
-        zone=feed.timezone or config.timezone,
-        force_zone=bool(feed.timezone),
-        skip=skip,
-        now=utc_now(),
-    )
+    """What changes in the feed's row."""
+    error: Exception | None = None
+    """Why it was not stored."""
 
 
 class Intake:
     """Answers that arrive together share a transaction, since a commit waits for the disk."""
 
-    def __init__(self, database: Database, config: Config, classifier: Classifier) -> None:
-        self._database, self._config, self._classifier = database, config, classifier
-        self._schedule = config.polling.schedule
-        self.waiting: deque[Answer] = deque()
+    def __init__(self, database: Database, setup: Setup, worker: Worker, clock: Clock) -> None:
+        self._database, self._worker, self._clock = database, worker, clock
+        self._classifier, self._zone = setup.classifier, setup.config.timezone
+        self._schedule = setup.config.polling.schedule
+        self._unstored: deque[_Answer] = deque()
 
-    def store_waiting(self) -> None:
-        """Store at least the oldest waiting answer, or set its `error`."""
-        batch: list[_Read] = []
-        while self.waiting and _has_room(batch):
-            answer = self.waiting.popleft()
-            try:
-                batch.append(self._read(answer))
-            except Exception as error:
-                answer.error = error
+    async def take(self, state: FeedState, memory: FeedMemory, fetched: Fetched | None) -> None:
+        """Returns once the answer is stored. None means that the server reported no change."""
+        answer = _Answer(state, self._clock())
+        if fetched:
+            answer.columns = {
+                "etag": fetched.etag,
+                "last_modified": fetched.last_modified,
+                "last_full_fetch": answer.at,
+            }
+            await self._read(answer, memory, fetched)
+        self._unstored.append(answer)
+        await self._worker.run(self._store_oldest)
+        if answer.error:
+            raise answer.error
+
+    async def _read(self, answer: _Answer, memory: FeedMemory, fetched: Fetched) -> None:
+        state, trust = answer.state, Trust(set(memory.distrusted or ()))
+        just_polled = self._schedule.follows_on(state.last_success, answer.at)
+        source = Source(state.outlet, self._zone, state.feed.section, state.id, (), just_polled)
+
+        async def read(skip: Collection[int]) -> Reading:
+            return await self._worker.run(read_body, fetched, state.feed, source, skip, answer.at)
+
+        reading = await read(memory.digests or ())
+        # Only the whole feed shows whether a known GUID or link was retitled or is shared.
+        if reading.skipped and await self._worker.run(self._has_a_known_key, reading, trust):
+            reading = await read(())
+        if reading.unread and reading.unread != state.unread:
+            about = {"count": reading.unread, "cause": reading.unread_cause}
+            log.warning("entries could not be read", **state.feed.for_log, **about)
+        trust.vet(reading.entries)
+        answer.entries = reading.entries
+        answer.columns |= {
+            "digests": sorted(reading.digests),
+            "distrusted": sorted(trust.distrusted),
+            "unread": reading.unread,
+            "unread_cause": reading.unread_cause,
+        }
+
+    def _has_a_known_key(self, reading: Reading, trust: Trust) -> bool:
+        keys = {key for entry in reading.entries for key in entry.own_keys()}
+        with self._database.read() as connection:
+            return bool(key_owners(connection, keys - trust.distrusted))
+
+    def _store_oldest(self) -> None:
+        """Store at least the oldest answer, or set its `error`."""
+        batch: list[_Answer] = []
+        while self._unstored and _has_room(batch):
+            batch.append(self._unstored.popleft())
         if batch:
             self._store(batch)
 
-    def _read(self, answer: Answer) -> _Read:
-        read = _Read(answer, answer.claimed.state, answer.claimed.memory, utc_now())
-        if (fetched := answer.fetched) is None:
-            return read
-        digests = frozenset(read.memory.digests or ())
-        parsed = self._parse(read, fetched, skip=digests)
-        for cause in set(parsed.refused):
-            log.warning("item refused", **read.state.feed.for_log, cause=cause)
-        # Only the whole feed shows whether a known GUID or link was retitled or is shared.
-        if parsed.skipped and read.entries and self._has_a_known_key(read):
-            self._parse(read, fetched, skip=())
-        read.columns |= {"etag": fetched.etag, "last_modified": fetched.last_modified}
-        read.columns["last_full_fetch"] = read.at
-        if parsed.digests != digests:
-            read.columns["digests"] = sorted(parsed.digests)
-        return read
-
-    def _parse(self, read: _Read, fetched: Fetched, skip: Collection[int]) -> ParsedFeed:
-        feed, zone = read.state.feed, self._config.timezone
-        parsed = read_feed(feed, fetched, self._config, skip)
-        just_polled = self._schedule.follows_on(read.state.last_success, read.at)
-        source = Source(
-            read.state.outlet, zone, feed.section, read.state.id, parsed.outlet_names, just_polled
-        )
-        entries = (to_entry(item, source, read.at) for item in parsed.items)
-        read.entries = [entry for entry in entries if entry]
-        return parsed
-
-    def _has_a_known_key(self, read: _Read) -> bool:
-        keys = {key for entry in read.entries for key in entry.own_keys()}
-        with self._database.read() as connection:
-            return bool(key_owners(connection, keys.difference(read.memory.distrusted or ())))
-
-    def _store(self, batch: Sequence[_Read]) -> None:
+    def _store(self, batch: Sequence[_Answer]) -> None:
         try:
-            # Now and all at once: the model is quicker on many, and the write lock is not held.
-            label_with_model(
-                [entry.headline for read in batch for entry in read.entries], self._classifier
-            )
+            # The model is quicker on many at once, and must not run under the write lock.
+            headlines = [entry.headline for answer in batch for entry in answer.entries]
+            label_with_model(headlines, self._classifier)
             with self._database.write() as connection:
-                counts = [self._write(connection, read) for read in batch]
+                counts = [self._write(connection, answer) for answer in batch]
         except Exception as error:
             if len(batch) == 1:
-                batch[0].answer.error = error
+                batch[0].error = error
             else:
                 # One feed's fault must not cost the others their headlines.
-                for read in batch:
-                    self._store([read])
+                for answer in batch:
+                    self._store([answer])
             return
-        for read, new in zip(batch, counts, strict=True):
-            if read.state.failing_since:
-                log.info("feed is answering again", **read.state.feed.for_log)
+        for answer, new in zip(batch, counts, strict=True):
+            if answer.state.failing_since:
+                log.info("feed is answering again", **answer.state.feed.for_log)
             if new:
-                log.info("headlines stored", **read.state.feed.for_log, new=new)
+                log.info("headlines stored", **answer.state.feed.for_log, new=new)
 
-    def _write(self, connection: Connection, read: _Read) -> int:
-        state, memory, columns = read.state, read.memory, read.columns
-        trust = Trust(set(memory.distrusted or ()))
-        trust.vet(read.entries)
-        result = ingest(connection, read.entries, self._config.timezone)
-        if len(trust.distrusted) > len(memory.distrusted or ()):
-            columns["distrusted"] = sorted(trust.distrusted)
-        arrivals = [headline.first_seen for headline in result.headlines]
-        columns["last_new_item"] = max([state.last_new_item or read.at, *arrivals])
-        columns["next_poll"] = self._schedule.next_poll(utc_now(), random.random())
-        store.record_success(connection, state.id, read.at, **columns)
-        return len(result.new)
+    def _write(self, connection: Connection, answer: _Answer) -> int:
+        """How many headlines were new."""
+        ingested = ingest(connection, answer.entries, self._zone)
+        arrivals = [headline.first_seen for headline in ingested.headlines]
+        store.record_success(
+            connection,
+            answer.state.id,
+            answer.at,
+            last_new_item=max([answer.state.last_new_item or answer.at, *arrivals]),
+            next_poll=self._schedule.next_poll(self._clock(), random.random()),
+            **answer.columns,
+        )
+        return len(ingested.new)
 
 
-def _has_room(batch: Sequence[_Read]) -> bool:
-    entries = sum(len(read.entries) for read in batch)
+def _has_room(batch: Sequence[_Answer]) -> bool:
+    entries = sum(len(answer.entries) for answer in batch)
     return len(batch) < FEEDS_PER_TRANSACTION and entries < ENTRIES_PER_TRANSACTION

@@ -1,25 +1,26 @@
-"""`run --once`."""
+"""`run --once`: each of the daemon's jobs, one time."""
 
 import asyncio
 
 from monitor.config import Config
-from monitor.daemon.rounds import open_rounds
+from monitor.core.clock import Clock, utc_now
+from monitor.daemon.jobs import open_jobs
 from monitor.daemon.startup import Setup, prepared_database
-from monitor.daemon.worker import Worker
 from monitor.store.database import Database
 
 
-def run_once(config: Config) -> bool:
+def run_once(config: Config, clock: Clock = utc_now) -> bool:
     """False if every feed failed."""
-
-    async def once(database: Database) -> bool:
-        worker = Worker()
-        async with open_rounds(database, config, setup.classifier, worker) as rounds:
-            try:
-                return await rounds.run_once()
-            finally:
-                await worker.close()
-
     setup = Setup.of(config)
-    with prepared_database(config) as database:
-        return asyncio.run(once(database))
+    with prepared_database(config, clock()) as database:
+        return asyncio.run(_each_job(database, setup, clock))
+
+
+async def _each_job(database: Database, setup: Setup, clock: Clock) -> bool:
+    async with open_jobs(database, setup, clock) as jobs:
+        answered = await jobs.poller.poll_all()
+        await jobs.end_round(clock())
+        await jobs.delivery()
+        await jobs.upkeep()
+        await jobs.heartbeat()
+    return answered

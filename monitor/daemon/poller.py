@@ -1,19 +1,18 @@
-"""Taking feeds that are due, and polling each."""
+"""Leasing the feeds that are due, fetching each, and recording its failures."""
 
 import asyncio
 import random
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime
 
 import structlog
 
 from monitor.config import Config
-from monitor.core.clock import utc_now
+from monitor.core.clock import Clock
 from monitor.core.errors import FeedError, StoreError
-from monitor.core.feed import FeedState
+from monitor.core.feed import FeedMemory, FeedState
 from monitor.core.schedule import UNCONDITIONAL_EVERY
-from monitor.daemon.intake import Answer, Claimed, Intake
+from monitor.daemon.intake import Intake
 from monitor.daemon.worker import Worker
 from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
@@ -22,67 +21,107 @@ from monitor.store.database import Database
 log = structlog.get_logger()
 
 
-@dataclass(frozen=True)
 class Poller:
-    database: Database
-    config: Config
-    fetcher: Fetcher
-    intake: Intake
-    worker: Worker
+    def __init__(
+        self,
+        database: Database,
+        config: Config,
+        fetcher: Fetcher,
+        intake: Intake,
+        worker: Worker,
+        clock: Clock,
+    ) -> None:
+        self._database, self._config, self._schedule = database, config, config.polling.schedule
+        self._fetcher, self._intake, self._worker, self._clock = fetcher, intake, worker, clock
+        # A feed can wait for its host for longer than its lease, and must not be taken twice.
+        self._in_flight: set[int] = set()
 
-    def due(self, now: datetime, busy: Collection[int]) -> tuple[list[int], datetime]:
-        """The feeds to poll now, and the earliest time at which a working feed was or is due."""
-        with self.database.read() as connection:
-            states = store.feed_states(connection, self.config.feeds)
-        due = [state.id for state in states if state.id not in busy and _is_free(state, now)]
+    async def poll_due(self) -> bool:
+        """Whether any feed was due. Several calls may be under way at once."""
+        states, now = await asyncio.to_thread(self._states), self._clock()
+        due = {state.id for state in states if state.is_due(now)} - self._in_flight
+        return bool(due and await self._poll_each(due, only_if_due=True))
+
+    async def poll_all(self) -> bool:
+        """Whether any feed answered."""
+        states = await asyncio.to_thread(self._states)
+        return any(await self._poll_each({state.id for state in states}, only_if_due=False))
+
+    async def last_ended_round(self) -> datetime:
+        states, now = await asyncio.to_thread(self._states), self._clock()
         # A host that keeps hanging would otherwise delay every round's alerts.
         awaited = [state for state in states if not state.failures] or states
-        return due, min((state.next_poll or now for state in awaited), default=now)
+        return self._schedule.last_ended_round(min(s.next_poll or now for s in awaited), now)
 
-    def claim(self, ids: Collection[int] | None) -> list[Claimed]:
-        """Lease these feeds if they are due, or with None every feed."""
-        with self.database.write() as connection:
-            now = utc_now()
-            states = store.feed_states(connection, self.config.feeds)
-            ours = {s.id: s for s in states if ids is None or (s.id in ids and _is_free(s, now))}
-            store.lease(connection, ours, now + 2 * self.config.polling.timeout)
-            memories = store.memories(connection, ours)
-        return [Claimed(state, memories[state.id]) for state in ours.values()]
+    async def release_leases(self) -> bool:
+        """Let the next daemon take at once the feeds whose polls were cancelled."""
+        if self._in_flight:
+            await asyncio.to_thread(self._release)
+        return bool(self._in_flight)
 
-    async def poll(self, claimed: Claimed) -> bool:
-        """Whether the feed answered and could be read."""
-        feed, memory = claimed.state.feed, claimed.memory
-        full = memory.last_full_fetch
-        conditional = full is not None and utc_now() - full < UNCONDITIONAL_EVERY
-        validators = (memory.etag, memory.last_modified) if conditional else (None, None)
-        # Every fault is recorded: a feed that stayed due would keep the round from ending.
+    def _states(self) -> list[FeedState]:
+        with self._database.read() as connection:
+            return store.feed_states(connection, self._config.feeds)
+
+    async def _poll_each(self, ids: set[int], *, only_if_due: bool) -> list[bool]:
+        self._in_flight |= ids
         try:
-            answer = Answer(claimed, await self.fetcher.fetch(feed.url, *validators))
-            self.intake.waiting.append(answer)
-            await self.worker.run(self.intake.store_waiting)
-            if answer.error is None:
-                return True
-            raise answer.error
-        except FeedError as error:
-            fault = error
-        except StoreError as error:
-            fault = FeedError(f"its items could not be stored: {error}")
+            leased = await self._worker.run(self._lease, ids, only_if_due)
         except Exception:
-            log.exception("internal error", **feed.for_log)
-            fault = FeedError("reading it caused an internal error; see the log")
-        await asyncio.to_thread(self._record_failure, claimed.state, fault)
-        return False
+            self._in_flight -= ids
+            raise
+        self._in_flight -= ids - {state.id for state, _ in leased}
+        return await asyncio.gather(*(self._poll(*each) for each in leased))
+
+    def _lease(self, ids: Collection[int], only_if_due: bool) -> list[tuple[FeedState, FeedMemory]]:
+        with self._database.write() as connection:
+            now = self._clock()
+            ours = {
+                state.id: state
+                for state in store.feed_states(connection, self._config.feeds)
+                if state.id in ids and (state.is_due(now) or not only_if_due)
+            }
+            store.lease(connection, ours, now + self._schedule.lease)
+            memories = store.memories(connection, ours)
+        return [(state, memories[state.id]) for state in ours.values()]
+
+    def _release(self) -> None:
+        with self._database.write() as connection:
+            store.lease(connection, self._in_flight, None)
+
+    async def _poll(self, state: FeedState, memory: FeedMemory) -> bool:
+        """Whether the feed answered and was stored."""
+        fault = await self._fetch_and_store(state, memory)
+        if fault:
+            log.warning("feed failed", **state.feed.for_log, cause=str(fault))
+            try:
+                await self._worker.run(self._record_failure, state, fault)
+            except StoreError as error:
+                log.error("work postponed", job="polling", cause=str(error))
+        self._in_flight.discard(state.id)
+        return fault is None
+
+    async def _fetch_and_store(self, state: FeedState, memory: FeedMemory) -> FeedError | None:
+        """Every fault is caught, because a feed that stayed due would keep its round open."""
+        full = memory.last_full_fetch
+        conditional = full is not None and self._clock() - full < UNCONDITIONAL_EVERY
+        validators = (memory.etag, memory.last_modified) if conditional else (None, None)
+        try:
+            fetched = await self._fetcher.fetch(state.feed.url, *validators)
+            await self._intake.take(state, memory, fetched)
+        except FeedError as error:
+            return FeedError(str(error), error.retry_after_seconds)
+        except StoreError as error:
+            return FeedError(f"its items could not be stored: {error}")
+        except Exception:
+            log.exception("internal error", **state.feed.for_log)
+            return FeedError("reading it caused an internal error; see the log")
+        return None
 
     def _record_failure(self, state: FeedState, error: FeedError) -> None:
-        with self.database.write() as connection:
-            now = utc_now()
-            schedule = self.config.polling.schedule
-            alert_at = (state.failing_since or now) + self.config.health.failing_after
+        with self._database.write() as connection:
+            now, schedule = self._clock(), self._schedule
+            alert_at = (state.failing_since or now) + self._config.health.failing_after
             wait = schedule.back_off(state.failures + 1, alert_at - now, error.retry_after_seconds)
             next_poll = schedule.next_poll(now, random.random(), wait)
             store.record_failure(connection, state, str(error), now, next_poll)
-        log.warning("feed failed", **state.feed.for_log, cause=str(error))
-
-
-def _is_free(state: FeedState, now: datetime) -> bool:
-    return (state.next_poll or now) <= now and (state.leased_until or now) <= now

@@ -1,8 +1,8 @@
-"""The one thread that parses, classifies and evaluates, so that the event loop stays free."""
+"""A thread that makes one blocking call at a time, so that the event loop stays free."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
@@ -15,20 +15,25 @@ class Worker:
         self._executor = ThreadPoolExecutor(1, "worker")
         self._busy_since: float | None = None
 
-    async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def run(self, call: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         def timed() -> Result:
             self._busy_since = time.monotonic()
             try:
-                return job(*arguments)
+                return call(*arguments)
             finally:
                 self._busy_since = None
 
         return await asyncio.get_running_loop().run_in_executor(self._executor, timed)
 
-    def seconds_in_current_job(self) -> float:
+    async def run_in_steps(self, steps: Iterator[object]) -> None:
+        """Between two steps, other calls get their turn and the work can be cancelled."""
+        while await self.run(next, steps, None) is not None:
+            pass
+
+    def seconds_in_current_call(self) -> float:
         since = self._busy_since
         return 0 if since is None else time.monotonic() - since
 
     async def close(self) -> None:
-        """Finish the current job and drop the rest."""
+        """Finish the current call and drop the rest."""
         await asyncio.to_thread(self._executor.shutdown, cancel_futures=True)

@@ -1,11 +1,12 @@
 """Delivering the outbox: at least once, and in order for each destination."""
 
 import asyncio
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import structlog
 
-from monitor.core.clock import utc_now
+from monitor.core.clock import Clock
 from monitor.core.errors import DeliveryError
 from monitor.core.happening import HAPPENINGS
 from monitor.notify.destinations import Destinations
@@ -19,6 +20,7 @@ LONGEST_RETRY = timedelta(minutes=2)
 GIVE_UP_AFTER = timedelta(days=3)
 LEASE = timedelta(seconds=25)
 """Longer than any attempt, so that a second daemon retries only what a dead one had taken."""
+SECONDS_TO_FINISH = 2.5
 
 log = structlog.get_logger()
 
@@ -37,26 +39,32 @@ def after_attempt(
 
 
 class Courier:
-    def __init__(self, database: Database, destinations: Destinations) -> None:
-        self._database, self._destinations = database, destinations
+    def __init__(self, database: Database, destinations: Destinations, clock: Clock) -> None:
+        self._database, self._destinations, self._clock = database, destinations, clock
+        self._busy: set[str] = set()
+        self._stopping = False
 
-    def due(self, now: datetime) -> list[str]:
-        """A webhook without a URL is left for a process that has been given it."""
-        with self._database.read() as connection:
-            times = outbox.due_times(connection)
-        left = self._destinations.without_address()
-        return [name for name, time in times.items() if time <= now + PACE and name not in left]
+    async def deliver_due(self) -> bool:
+        """Whether anything was due. A destination that another call is serving is left to it."""
+        times = await asyncio.to_thread(self._due_times)
+        # A webhook without a URL is left for a process that has been given it.
+        left = self._busy | self._destinations.without_address()
+        due = {name for name, time in times.items() if time <= self._clock() + PACE} - left
+        self._busy |= due
+        await asyncio.gather(*map(self._drain, due))
+        return bool(due)
 
-    async def drain(self, destination: str, stopping: asyncio.Event) -> None:
-        """Send until nothing more is due."""
-        while not stopping.is_set():
-            due = await asyncio.to_thread(self._due_time, destination)
-            if due is None or due > utc_now() + PACE:
-                return
-            await asyncio.sleep((due - utc_now()).total_seconds())
-            if not stopping.is_set() and (
-                message := await asyncio.to_thread(self._claim, destination)
-            ):
+    async def stop(self) -> None:
+        """Give the attempts under way a moment, because one that is cut off is sent again."""
+        self._stopping = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_FINISH):
+                while self._busy:
+                    await asyncio.sleep(0.02)
+
+    async def _drain(self, destination: str) -> None:
+        try:
+            while message := await self._next_due(destination):
                 error = None
                 try:
                     happening = HAPPENINGS.validate_python(message.payload)
@@ -64,17 +72,27 @@ class Courier:
                 except DeliveryError as failure:
                     error = failure
                 await asyncio.to_thread(self._settle, message, error)
+        finally:
+            self._busy.discard(destination)
 
-    def _due_time(self, destination: str) -> datetime | None:
+    async def _next_due(self, destination: str) -> outbox.Queued | None:
+        """Waits out the pace, but not a retry's wait."""
+        due, now = (await asyncio.to_thread(self._due_times)).get(destination), self._clock()
+        if due is None or due > now + PACE or self._stopping:
+            return None
+        await asyncio.sleep((due - now).total_seconds())
+        return None if self._stopping else await asyncio.to_thread(self._claim, destination, due)
+
+    def _due_times(self) -> dict[str, datetime]:
         with self._database.read() as connection:
-            return outbox.due_times(connection).get(destination)
+            return outbox.due_times(connection)
 
-    def _claim(self, destination: str) -> outbox.Queued | None:
+    def _claim(self, destination: str, due: datetime) -> outbox.Queued | None:
         with self._database.write() as connection:
-            return outbox.claim(connection, destination, utc_now(), LEASE)
+            return outbox.claim(connection, destination, max(self._clock(), due), LEASE)
 
     def _settle(self, message: outbox.Queued, error: DeliveryError | None) -> None:
-        state, resume = after_attempt(message, error, utc_now())
+        state, resume = after_attempt(message, error, self._clock())
         with self._database.write() as connection:
             outbox.settle(connection, message, state, str(error) if error else None, resume)
         about = log.bind(to=message.destination, subject=message.subject, attempt=message.attempts)

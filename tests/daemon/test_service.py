@@ -1,15 +1,10 @@
-import asyncio
 import signal
 import socket
 import threading
-from datetime import timedelta
 
 import httpx
 import pytest
 
-from monitor.config import load_config
-from monitor.core.clock import utc_now
-from monitor.daemon import service
 from tests.support.world import CALM, DARK, SECRET_PATH, items, wait_until
 
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -140,22 +135,3 @@ def test_daemons_on_one_postgres_alert_once_and_take_over_from_a_dead_one(instal
     install.wait_for_polls()
     assert [message["text"][0] for message in world.delivered()] == ["🔴", "✅"]
     assert install.stored() == 80
-
-
-@sqlite_only
-def test_polling_goes_on_when_the_clock_is_set_back(install, world, monkeypatch):
-    install.configure(interval="1h")
-    monkeypatch.setattr(service, "SECONDS_BETWEEN_CLOCK_CHECKS", 0.05)
-    daemon = service.Service(lambda: load_config(install.path))
-
-    async def set_the_clock_back():
-        running = asyncio.create_task(daemon.run())
-        await asyncio.to_thread(
-            wait_until, lambda: install.query("SELECT max(last_success) FROM feeds")[0]
-        )
-        monkeypatch.setattr(service, "utc_now", lambda: utc_now() - timedelta(hours=3))
-        await asyncio.to_thread(wait_until, lambda: len(world.requests_to("/a")) > 1)
-        daemon.stop()
-        await running
-
-    asyncio.run(set_the_clock_back())

@@ -38,7 +38,7 @@ def deliver(database, url, couriers=1, **settings):
     async def drain():
         async with webhook.new_client() as client:
             senders = Destinations(config, client, None)
-            await courier.Courier(database, senders).drain("hook", asyncio.Event())
+            await courier.Courier(database, senders, utc_now).deliver_due()
 
     async def together():
         await asyncio.gather(*(drain() for _ in range(couriers)))
@@ -112,9 +112,8 @@ def test_an_attempt_is_recorded_before_it_is_sent(database):
         raise SystemError
 
     with pytest.raises(SystemError):
-        asyncio.run(
-            courier.Courier(database, SimpleNamespace(send=die)).drain("hook", asyncio.Event())
-        )
+        destinations = SimpleNamespace(send=die, without_address=set)
+        asyncio.run(courier.Courier(database, destinations, utc_now).deliver_due())
     with database.write() as connection:
         assert outbox.claim(connection, "hook", utc_now(), courier.LEASE) is None
         retried = outbox.claim(connection, "hook", utc_now() + courier.LEASE, courier.LEASE)

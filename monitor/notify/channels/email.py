@@ -1,6 +1,7 @@
 """E-mail: the message as plain text, and for a report its summary and its whole page as HTML."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -84,7 +85,7 @@ def _compose(settings: Email, parcel: Parcel) -> EmailMessage:
 
 
 def _plain_text(message: Message) -> str:
-    paragraphs: list[list[str | None]] = [
+    paragraphs: list[Sequence[str | None]] = [
         [message.first_line],
         [message.lead, *message.notes],
         *([each.title, each.about, each.url] for each in message.headlines),

@@ -1,0 +1,172 @@
+"""The daemon's work under one config."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+
+import httpx
+import structlog
+
+from monitor.alerts.live import evaluate_rules
+from monitor.core.clock import Clock, day_start, local_day
+from monitor.core.errors import DeliveryError
+from monitor.core.selection import Selection
+from monitor.daemon.intake import Intake
+from monitor.daemon.poller import Poller
+from monitor.daemon.scheduler import Job
+from monitor.daemon.startup import Setup
+from monitor.daemon.worker import Worker
+from monitor.events.grouping import REACH
+from monitor.health.verdict import health
+from monitor.ingest.grouping import EventFinder
+from monitor.notify import webhook
+from monitor.notify.courier import Courier
+from monitor.notify.destinations import Destinations
+from monitor.reports.render import mail_pages
+from monitor.reports.schedule import issue_due_reports
+from monitor.sources.fetch import Fetcher
+from monitor.store.database import Database
+from monitor.store.feeds import last_round, record_round
+from monitor.store.grouping import ungrouped
+from monitor.store.tallies import cache_tallies
+from monitor.wording import notices as wording
+
+LONGEST_TICK = timedelta(seconds=2)
+# Each run that lasts has a feed or a destination of its own, so this is never reached.
+ANY_NUMBER = 100_000
+
+log = structlog.get_logger()
+
+
+class Jobs:
+    """Each public coroutine is one job, and returns whether it did anything."""
+
+    def __init__(
+        self,
+        database: Database,
+        setup: Setup,
+        fetcher: Fetcher,
+        client: httpx.AsyncClient,
+        clock: Clock,
+    ) -> None:
+        self._database, self._setup, self._config = database, setup, setup.config
+        self._client, self._clock = client, clock
+        self._schedule = self._config.polling.schedule
+        self.tick = min(self._schedule.interval / 2, LONGEST_TICK)
+        # Reports and upkeep have a thread of their own, so that no alert waits for them.
+        self.urgent, self._patient = Worker(), Worker()
+        intake = Intake(database, setup, self.urgent, clock)
+        self.poller = Poller(database, self._config, fetcher, intake, self.urgent, clock)
+        self._courier = Courier(database, Destinations(self._config, client, mail_pages), clock)
+        self._finder = EventFinder(database, setup.event_models)
+        self._evaluated_round = self._schedule.round_of(clock()) - self._schedule.interval
+        self._evaluated_at: datetime | None = None
+
+    def timetable(self) -> list[Job]:
+        tick, interval = self.tick, self._schedule.interval
+        return [
+            Job("polling", self.poller.poll_due, tick, ["rules"], ANY_NUMBER),
+            Job("rules", self.rules, tick, ["delivery", "upkeep"]),
+            Job("delivery", self.delivery, tick, [], ANY_NUMBER),
+            Job("upkeep", self.upkeep, interval, ["reports"]),
+            Job("reports", self.reports, interval, ["delivery", "heartbeat"]),
+            Job("heartbeat", self.heartbeat, interval),
+        ]
+
+    async def rules(self) -> bool:
+        """Evaluate the rules if a round of polling has ended since they last were."""
+        ended = await self.poller.last_ended_round()
+        if ended <= self._evaluated_round:
+            return False
+        await self.end_round(ended)
+        return True
+
+    async def end_round(self, ended: datetime) -> None:
+        await self.urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
+        await self.urgent.run(self._evaluate)
+        self._evaluated_round, self._evaluated_at = ended, self._clock()
+
+    async def delivery(self) -> bool:
+        return await self._courier.deliver_due()
+
+    async def upkeep(self) -> bool:
+        """Group the older headlines that have no event yet, and count the finished days."""
+        if not self._has_just_polled():
+            return False
+        config, now = self._config, self._clock()
+        finder = EventFinder(self._database, self._setup.event_models)
+        await self._patient.run_in_steps(finder.group_waiting(end=now - REACH))
+        await self._patient.run(
+            cache_tallies, self._database, config.counted_scopes, config.timezone, now
+        )
+        return True
+
+    async def reports(self) -> bool:
+        if not self._has_just_polled():
+            return False
+        await self._patient.run(self._issue_reports)
+        return True
+
+    async def heartbeat(self) -> bool:
+        url = self._config.health.heartbeat()
+        if not url or not self._has_just_polled():
+            return False
+        healthy, _ = await asyncio.to_thread(health, self._database, self._config, self._clock())
+        if healthy:
+            try:
+                await webhook.request(self._client, "GET", url)
+            except DeliveryError as error:
+                log.warning("heartbeat failed", cause=str(error))
+        return healthy
+
+    async def finish_sending(self) -> None:
+        await self._courier.stop()
+
+    async def close(self) -> None:
+        await asyncio.gather(self.urgent.close(), self._patient.close())
+        await Job("polling", self.poller.release_leases, self.tick).attempt()
+
+    def _has_just_polled(self) -> bool:
+        """Until it has, the feeds may hold headlines that a report would lack."""
+        return self._schedule.follows_on(self._evaluated_at, self._clock())
+
+    def _evaluate(self) -> None:
+        now = self._clock()
+        notices = evaluate_rules(self._database, self._config, self._setup.classifier, now)
+        with self._database.write() as connection:
+            latest = last_round(connection)
+            unbroken = latest and self._schedule.follows_on(latest.ended, now)
+            record_round(connection, latest if unbroken else None, now)
+        for notice in notices:
+            (log.info if notice.change == "resolved" else log.warning)(
+                "alert",
+                rule=notice.rule,
+                change=notice.change,
+                severity=notice.severity,
+                **({"outlet": notice.outlet} if notice.outlet else {}),
+                finding=wording.sentence(notice, "en", self._config.timezone),
+            )
+
+    def _issue_reports(self) -> None:
+        """A report never changes, so it waits until its headlines have their events."""
+        now, zone = self._clock(), self._config.timezone
+        past_days = Selection(end=day_start(local_day(now, zone), zone))
+        with self._database.read() as connection:
+            if ungrouped(connection, past_days, 1):
+                return
+        issue_due_reports(self._database, self._config, now)
+
+
+@asynccontextmanager
+async def open_jobs(database: Database, setup: Setup, clock: Clock) -> AsyncIterator[Jobs]:
+    polling = setup.config.polling
+    async with (
+        Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
+        webhook.new_client() as client,
+    ):
+        jobs = Jobs(database, setup, fetcher, client, clock)
+        try:
+            yield jobs
+        finally:
+            await jobs.close()

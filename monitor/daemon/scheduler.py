@@ -1,0 +1,76 @@
+"""Running named jobs on APScheduler."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, timedelta
+
+import structlog
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.interval import IntervalTrigger
+
+from monitor.core.clock import utc_now
+from monitor.core.errors import MonitorError
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Job:
+    """Looks in the database for what is due and does it, so a missed run loses nothing."""
+
+    name: str
+    run: Callable[[], Awaitable[bool]]
+    """Returns whether it did anything."""
+    every: timedelta
+    then: Sequence[str] = ()
+    """The jobs that run at once when this one has done something."""
+    most_at_once: int = 1
+
+    async def attempt(self) -> bool:
+        """Logs a failure, so that the daemon outlives a database restart or a full disk."""
+        try:
+            return await self.run()
+        except (MonitorError, OSError) as error:
+            log.error("work postponed", job=self.name, cause=str(error))
+        except Exception:
+            log.exception("internal error", job=self.name)
+        return False
+
+
+class Scheduler:
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        """Starts every job at once."""
+        self._running: set[asyncio.Task[object] | None] = set()
+        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        for job in jobs:
+            self._scheduler.add_job(
+                self._run,
+                IntervalTrigger(seconds=job.every.total_seconds()),
+                [job],
+                id=job.name,
+                name=job.name,
+                max_instances=job.most_at_once,
+                next_run_time=utc_now(),
+            )
+        self._scheduler.start()
+
+    async def stop(self) -> None:
+        self._scheduler.pause()
+        # A run that was submitted a moment ago has to begin before it can be cancelled.
+        await asyncio.sleep(0)
+        running = list(filter(None, self._running))
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running)
+        self._scheduler.shutdown()
+
+    async def _run(self, job: Job) -> None:
+        self._running.add(task := asyncio.current_task())
+        # APScheduler would log a cancelled run as a failure.
+        with suppress(asyncio.CancelledError):
+            if await job.attempt():
+                for name in job.then:
+                    self._scheduler.modify_job(name, next_run_time=utc_now())
+        self._running.discard(task)
