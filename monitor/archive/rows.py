@@ -16,7 +16,7 @@ from monitor.core.headline import Label
 from monitor.core.item import Item
 from monitor.core.outlet import Outlet
 from monitor.core.schedule import CLOCK_SKEW
-from monitor.files.tables import BadRowHandler, Row, read_table
+from monitor.files.tables import BadRowHandler, TableRow, read_table
 from monitor.ingest.entries import Source, to_entry
 from monitor.ingest.identity import Entry
 from monitor.net.links import web_link
@@ -86,7 +86,7 @@ class ArchiveReader:
         self._as_written: dict[str, Outlet] = {}
         self.new_outlets: list[str] = []
 
-    def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[Row]:
+    def rows(self, path: Path, on_bad_row: BadRowHandler) -> Iterator[TableRow]:
         required = {"title": ""}
         if not self.options.keep_undated:
             required["published"] = "--keep-undated"

@@ -1,1 +1,1 @@
-"""Reading and writing the tables that people keep in files."""
+"""Reading the tables and lines that people keep in files, and writing files safely."""

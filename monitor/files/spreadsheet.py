@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-# Text that already begins with the guard gets another, so that reading can take exactly one off.
+# An apostrophe guards a formula. One that has apostrophes gets another, so reading removes one.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
@@ -14,7 +14,7 @@ def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[object
 
     Pass numbers as numbers: only text is guarded. None is an empty cell.
     """
-    out.write("\ufeff")  # Without it Excel reads UTF-8 in the system's legacy encoding.
+    out.write("\ufeff")  # Without this mark, Excel assumes the system's legacy encoding.
     writer = csv.writer(out)
     writer.writerow(map(_guard, header))
     writer.writerows(map(_guard, row) for row in rows)

@@ -26,7 +26,7 @@ BadRowHandler = Callable[[int, str], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     """The line, or the row of the sheet, where it begins."""
     values: dict[str, str]
@@ -40,7 +40,7 @@ def read_table(
     columns: Mapping[str, Collection[str]],
     required: Collection[str],
     on_bad_row: BadRowHandler | None = None,
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     """Stream a file's rows, leaving out blank ones. Cells lose the space around them.
 
     `columns` maps each name to the header spellings accepted beside the name itself, best first.
@@ -68,7 +68,7 @@ def _stop(line: int, cause: str) -> None:
     raise InputError(f"line {line}: {cause}")
 
 
-def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
+def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[TableRow]:
     from monitor.files import workbook  # Importing openpyxl is slow.
 
     complaints, found = [], False
@@ -87,7 +87,7 @@ def _read_workbook(path: Path, columns: Columns, refuse: BadRowHandler) -> Itera
         raise complaints[0] if complaints else InputError("it has no visible sheet")
 
 
-def _read_text(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[Row]:
+def _read_text(path: Path, columns: Columns, refuse: BadRowHandler) -> Iterator[TableRow]:
     lines = _lines(path)
     top = list(islice(lines, QUOTING_SAMPLE_LINES))
     first = next((line for _, line in top if not _REMARK.match(line)), "").lstrip()
@@ -115,22 +115,23 @@ def _lines(path: Path) -> Iterator[NumberedLine]:
 
 def _rows(
     rows: Iterable[tuple[int, list[str]]], layout: Layout, columns: Columns, refuse: BadRowHandler
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     header = [cell.strip() for cell in layout.header]
     width = len(header)
+    fence = ["```", *[""] * (width - 1)]  # A table copied from a chat ends with this line.
     for line, raw in rows:
         cells = [cell.strip(" \t\r\n\xa0\ufeff") for cell in raw] + [""] * (width - len(raw))
         if any(cells[width:]):
             refuse(line, f"it has {len(cells)} cells and the header has {width}; check its quotes")
-        elif any(cells) and cells != header:
+        elif any(cells) and cells not in (header, fence):
             yield _row(line, cells, layout, columns)
 
 
-def _row(line: int, cells: list[str], layout: Layout, columns: Columns) -> Row:
+def _row(line: int, cells: list[str], layout: Layout, columns: Columns) -> TableRow:
     values = dict.fromkeys(columns.spellings, "")
     for name, at in layout.known.items():
         values[name] = cells[at]
-    return Row(line, values, {name: cells[at] for name, at in layout.others.items()})
+    return TableRow(line, values, {name: cells[at] for name, at in layout.others.items()})
 
 
 def _json_lines(
@@ -153,7 +154,7 @@ def _json_array(lines: Iterable[NumberedLine]) -> Iterator[tuple[int, object]]:
 
 def _read_json(
     records: Iterable[tuple[int, object]], columns: Columns, refuse: BadRowHandler
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     layout_of = lru_cache(maxsize=64)(columns.layout)
     for line, record in records:
         if not isinstance(record, dict):

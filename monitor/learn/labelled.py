@@ -13,7 +13,7 @@ from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.core.errors import InputError
 from monitor.core.resources import WRITTEN_HEADLINES
 from monitor.files.header import TEXT_HEADERS
-from monitor.files.tables import Row, read_table
+from monitor.files.tables import TableRow, read_table
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 
@@ -71,7 +71,7 @@ def read_labelled(
     A label that names no emotion is an error, unless `any_labels` keeps it, in lower case.
     """
 
-    def label(row: Row, column: str) -> str:
+    def label(row: TableRow, column: str) -> str:
         cell = row.values[column]
         emotion = emotion_named(cell)
         if cell and not emotion and not any_labels:

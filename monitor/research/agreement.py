@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.errors import InputError
 from monitor.files.header import TEXT_HEADERS
-from monitor.files.tables import Row, read_table
+from monitor.files.tables import TableRow, read_table
 from monitor.learn.labelled import LABEL_HEADERS, emotion_named
 from monitor.learn.results import Cell, ResultTable
 from monitor.text.normalise import normalise
@@ -94,7 +94,7 @@ def read_votes(path: Path, labellers: Sequence[str] = ()) -> Votes:
             "each headed by a labeller's name"
         )
 
-    def labels(row: Row) -> dict[str, Emotion]:
+    def labels(row: TableRow) -> dict[str, Emotion]:
         given = {}
         for column in columns:
             cell = row.others.get(column, "")

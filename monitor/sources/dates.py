@@ -129,7 +129,7 @@ def zone_named(name: str) -> ZoneInfo:
 
 def _read_number(text: str) -> tuple[date, time | None]:
     digits = len(text.partition(".")[0])
-    if digits == 5:  # A spreadsheet's count of days.
+    if digits == 5:  # Spreadsheets count days.
         seconds = round(float(text) * 86_400)
         written = datetime.combine(_EXCEL_EPOCH, time.min) + timedelta(seconds=seconds)
         return written.date(), written.time() if "." in text else None

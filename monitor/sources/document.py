@@ -24,7 +24,8 @@ MAX_ITEMS = 5_000
 MAX_SIGNS = {"<": 500_000, "&": 2_000_000}
 # feedparser's time grows with the square of each of these.
 MAX_CATEGORIES = 1_000
-MAX_NAMESPACES_AND_BASES = 10_000
+MAX_NAMESPACES = 200
+MAX_BASE_CHARACTERS = 10_000
 
 _ENTRY_NAMES = {"rss": "item", "rdf": "item", "feed": "entry", "urlset": "url"}
 _NOT_FEEDS = {
@@ -35,7 +36,7 @@ _NOT_FEEDS = {
 _ROOT = re.compile(rf"(?i)<{PREFIX}?({'|'.join(_ENTRY_NAMES | _NOT_FEEDS)})[\s/>]")
 _ROOT_END = re.compile(rf"(?i)</{PREFIX}?(?:{'|'.join(_ENTRY_NAMES)})\s*>")
 _CATEGORY_OR_ENTRY = re.compile(rf"(?i)<(?:{PREFIX}?(category|subject)|item|entry)[\s/>]")
-_ENTRY_EDGE = "\x02"
+_ENTRY_MARK = "\x02"
 # Old feeds declare single characters, such as nbsp. Anything more could expand without bound.
 _EXPANDING_ENTITY = re.compile(r"""<!ENTITY(?!\s+\w+\s+["'](?:&#\w+;|[^&%"'])["'])""")
 
@@ -69,12 +70,7 @@ def read_document(body: bytes, content_type: str = "") -> Document:
     name = _ENTRY_NAMES[kind]
     markup = _unprefixed(mend_references(text[start : max(ends, default=None)]), name)
     _check_limits(markup, name)
-    damage = []
-    last_entry = max(0, *(markup.rfind(f"<{name}{after}") for after in "> \t\r\n"))
-    if not ends and "</channel>" not in markup[last_entry:] and markup.count("<") > 1:
-        damage.append("the feed is cut off before its end")
-        if f"</{name}>" not in markup[last_entry:]:
-            markup = markup[:last_entry]
+    markup, damage = (markup, []) if ends else _up_to_the_cut(markup, name)
     damage += ["a CDATA section or a comment is not closed"] * markup.count(UNCLOSED_MARK)
     markup = markup.replace(UNCLOSED_MARK, "").replace("]]>", "").replace("<!", "&lt;!")
     markup = mend_tags(markup, name)
@@ -83,13 +79,24 @@ def read_document(body: bytes, content_type: str = "") -> Document:
     return Document(kind == "urlset", _pieces(markup, name, sections), tuple(damage))
 
 
+def _up_to_the_cut(markup: str, name: str) -> tuple[str, list[str]]:
+    """The whole entries of a feed whose root never ends, and a cause if some may be missing."""
+    last_entry = max(0, *(markup.rfind(f"<{name}{after}") for after in "> \t\r\n"))
+    tail = markup[last_entry:]
+    if "</channel>" in tail or markup.count("<") == 1:
+        return markup, []
+    whole = markup if f"</{name}>" in tail else markup[:last_entry]
+    return whole, ["the feed is cut off before its end"]
+
+
 def _pieces(markup: str, name: str, sections: list[str]) -> list[tuple[str, int | None]]:
-    markup = re.sub(rf"(?i)<{name}[\s/>]", rf"{_ENTRY_EDGE}\g<0>", markup)
-    first, *others = re.sub(rf"(?i)</{name}\s*>", rf"\g<0>{_ENTRY_EDGE}", markup).split(CDATA_MARK)
+    """The text with its CDATA sections put back, split where each entry starts and ends."""
+    markup = re.sub(rf"(?i)<{name}[\s/>]", rf"{_ENTRY_MARK}\g<0>", markup)
+    first, *others = re.sub(rf"(?i)</{name}\s*>", rf"\g<0>{_ENTRY_MARK}", markup).split(CDATA_MARK)
     text = "".join([first, *chain(*zip(sections, others, strict=False))])
     starts_entry = re.compile(rf"(?i)<{name}[\s/>]").match
     return [
-        (piece, key_of(piece) if starts_entry(piece) else None) for piece in text.split(_ENTRY_EDGE)
+        (piece, key_of(piece) if starts_entry(piece) else None) for piece in text.split(_ENTRY_MARK)
     ]
 
 
@@ -99,9 +106,13 @@ def _check_limits(markup: str, entry_name: str) -> None:
     runs = groupby(_CATEGORY_OR_ENTRY.findall(markup), key=bool)
     if any(is_category and len(list(run)) > MAX_CATEGORIES for is_category, run in runs):
         raise FeedError(f"an item of the feed has more than {MAX_CATEGORIES:,} categories")
-    namespaces = set(re.findall(r"xmlns:[\w.-]+", markup))
-    if len(namespaces) + markup.count("xml:base") > MAX_NAMESPACES_AND_BASES:
-        raise FeedError(f"the feed has more than {MAX_NAMESPACES_AND_BASES:,} namespaces and bases")
+    if len(set(re.findall(r"xmlns:[\w.-]+", markup))) > MAX_NAMESPACES:
+        raise FeedError(f"the feed has more than {MAX_NAMESPACES:,} namespaces")
+    bases = re.findall(r"""base\s*=\s*["']([^"'<]*)""", markup)
+    # Relative bases may be nested, and then they add up.
+    nested = "".join(base for base in bases if not base.startswith(("/", "http:", "https:")))
+    if max(map(len, [nested, *bases])) > MAX_BASE_CHARACTERS:
+        raise FeedError(f"the feed has more than {MAX_BASE_CHARACTERS:,} characters of xml:base")
 
 
 def _root(text: str) -> tuple[str, int]:

@@ -12,7 +12,7 @@ from monitor.text.garbled import is_garbled
 MAX_TITLE_CHARACTERS = 1_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
-# Only real HTML names: outlets also use <angle brackets> as quotation marks.
+# Only real HTML tags are removed, because outlets also use <angle brackets> as quotation marks.
 _INLINE = "a|abbr|b|bdi|bdo|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr|o:p"
 _BLOCK = (
     "article|audio|blockquote|body|br|center|d[dlt]|div|embed|figcaption|figure|h[1-6]|hr|html|"
@@ -22,7 +22,7 @@ _INLINE_TAG = re.compile(rf"(?i)</?(?:{_INLINE})(?:\s[^<>]*)?/?>|<!\[CDATA\[|\]\
 _BLOCK_TAG = re.compile(
     rf"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?(?:{_BLOCK})(?:\s[^<>]*)?/?>"
 )
-# With the semicolon only: html.unescape alone would turn "R&copy" into "R©".
+# The semicolon is required, because html.unescape alone would turn "R&copy" into "R©".
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _ESCAPED_AGAIN = re.compile("&(?:amp;)+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,7 +73,7 @@ def clean_title(raw: str, outlet_names: Collection[str] = ()) -> str:
 
 
 def _settle(text: str, outlet_names: frozenset[str] | None) -> str:
-    # Taking one layer off can uncover another, and a clean title must stay as it is.
+    # Removing one decoration can uncover another, so cleaning repeats until nothing changes.
     while True:
         before, text = text, _without_markup(text)
         if outlet_names is not None:

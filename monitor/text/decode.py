@@ -1,5 +1,6 @@
 """Bytes to text: by a byte-order mark, else as UTF-8, else as declared, else as windows-1256."""
 
+import logging
 import re
 from collections.abc import Iterable
 from email.message import EmailMessage
@@ -7,6 +8,9 @@ from email.message import EmailMessage
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from monitor.core.errors import InputError
+
+# The library takes an empty text for a failure, and warns of it.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 # This pair of bytes never occurs in UTF-16, which therefore stays in one piece.
 _TAG_START = re.compile(rb"(?=<[!-~])")

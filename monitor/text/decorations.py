@@ -1,6 +1,6 @@
 """What outlets add around a headline: their name, bylines, datelines and media tags.
 
-Each is also ordinary Arabic in another position, so where in doubt the text stays.
+Each is also ordinary Arabic in another position, so text stays wherever there is doubt.
 """
 
 import re
@@ -17,7 +17,7 @@ _MEDIA = frozenset(
     بودكاست شاهد شاهدوا شاهدي video videos photo photos watch
     """)
 )
-# Alone in front, "وثيقة: ..." cites a source.
+# These are tags only in brackets, because a title that starts "وثيقة:" cites a document.
 _ATTACHMENTS = frozenset(words("وثيقة وثائق وثيقتان"))
 # These are tags only beside a medium, as in "بالصوت والصورة" and "فيديو حصري".
 _QUALIFIERS = _ATTACHMENTS | frozenset(words("و صوت حصري حصرية غراف غرافيك جراف جرافيك ألبوم"))
@@ -44,7 +44,7 @@ _FRONT_BYLINE = re.compile(rf"بقلم[ :/]+[^.:|…]{{5,30}}?(?:{_PAUSE}|[:|]| 
 _LOOSE_START = re.compile(r"^[ .…:|/،\-–—]+")
 _LOOSE_END = re.compile(rf"(?:[ |/+:،\-–—]|{_PAUSE}){{1,8}}$")
 
-# A dash after these joins the two ends of a route or the two sides of a match.
+# A dash after one of these words joins the two ends of a route or the two sides of a match.
 _PAIR_WORDS = frozenset(
     words("""
     طريق خط قطار رحلة رحلات مسار محور سكة جسر أنبوب مباراة لقاء مواجهة قمة ديربي كلاسيكو نهائي رالي

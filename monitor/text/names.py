@@ -71,7 +71,8 @@ _LAST_WORDS = frozenset(phrase.split()[-1] for phrase in PHRASES)
 _PARTICLES = [*particles([WA], [BI, LI]), FA]
 _ENDINGS = ("", "ه", "ا", "ان", "ون", "ين", "ات")
 
-# Every written form, so that reading a word costs one look-up. السعودية is first of all a country.
+# Every written form is listed, so that reading a word costs one look-up. Names come last and win,
+# because a word such as السعودية is more often the country than the nationality.
 STAND_INS = {
     attach(prefix, article + nationality + ending): stand_in
     for prefix in _PARTICLES

@@ -18,7 +18,7 @@ _ONE_SPELLING = {
     "٪": "%",
     **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
 }
-# Replacing the common ones in turn is several times quicker than str.translate on Arabic text.
+# Replacing each common variant in turn is several times quicker than str.translate on Arabic.
 _COMMON_VARIANTS = [(letter, _ONE_SPELLING[letter]) for letter in "أإآىئةؤ"]
 _VARIANT = re.compile(f"[{''.join(_ONE_SPELLING)}]")
 _WORD = re.compile(r"\d+|[^\W\d_]+")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from monitor.text.normalise import words
 
-# One outlet a line, so that a config that says "Al-Riyadh" also knows الرياض.
+# Each line holds the names of one outlet, so "Al-Riyadh" in a config also covers الرياض.
 _OUTLETS = """
 الرياض, Al-Riyadh, Riyadh
 الشرق الأوسط, Asharq Al-Awsat, Al-Sharq Al-Awsat, aawsat

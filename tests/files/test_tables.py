@@ -42,6 +42,7 @@ SAVED_AS = {
     "caption and blank rows": "Title\nأرشيف, 2026\n\n" + CSV.replace("\n", "\n,\n\n"),
     "two files joined": CSV.replace("عكاظ\n", "عكاظ\n\ufefftitle,outlet\n"),
     "space after commas": f"outlet, title\nعكاظ, {QUOTED}\nسبق, {SECOND}\n",
+    "code fence": f"```csv\n{CSV}```\n",
     "json lines": "# Saved today\n" + "\n\n".join(map(json.dumps, ROWS)),
     "json array": json.dumps(ROWS, indent=2),
 }

@@ -231,7 +231,8 @@ def test_deep_nesting_is_read(write):
 
 
 @pytest.mark.parametrize(
-    ("filling", "count"), [("<a>", 500_001), ("&", 2_000_001), ("<category>a</category>", 1_001)]
+    ("filling", "count"),
+    [("<a>", 500_001), ("&", 2_000_001), ("<category/>", 1_001), ('<a xml:base="a">', 10_001)],
 )
 def test_markup_past_a_limit_is_refused(filling, count):
     with pytest.raises(FeedError, match=f"more than {count - 1:,}"):
