@@ -7,6 +7,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 DAY = timedelta(days=1)
+WHOLE_DAY = 24
+"""As a number of hours from local midnight."""
 INSTANT = timedelta(microseconds=1)
 MAX_DURATION = timedelta(days=36_500)
 
@@ -37,6 +39,12 @@ def day_anchor(day: date, zone: ZoneInfo) -> datetime:
 
 def local_day(moment: datetime, zone: ZoneInfo) -> date:
     return moment.astimezone(zone).date()
+
+
+def nearest_hour(moment: datetime, zone: ZoneInfo) -> int:
+    """How much of the local day has passed, from 1 to 24 hours."""
+    local = moment.astimezone(zone)
+    return max(local.hour + local.minute // 30, 1)
 
 
 def days_from(first: date, last: date) -> list[date]:

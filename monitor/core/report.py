@@ -1,14 +1,15 @@
 """What a report says, in no language yet. Its JSON is the stored report and the JSON format."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import computed_field
 
-from monitor.core.clock import Days
+from monitor.core.clock import WHOLE_DAY, Days
 from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.event import Event
 from monitor.core.frozen import Frozen
 from monitor.core.notice import Notice, Story
 from monitor.core.share import Z_95, Tally, z_score
@@ -17,7 +18,6 @@ MIN_STORIES = 10
 NORMAL_DAYS = 28
 HISTORY_DAYS = 30
 TERM_BASELINE_DAYS = 7
-DIGEST_STORIES = 3
 
 TimeStep = Literal["hour", "day", "week", "month", "year"]
 Verdict = Literal["higher", "lower", "chance"]
@@ -104,6 +104,21 @@ class Segment(Frozen):
     gap: bool = False
 
 
+class ReportedEvent(Event):
+    began: datetime
+    """When its very first headline was published, which may be before the report's days."""
+
+
+class Mover(Event):
+    effect: float
+    """The negative share, less what it would be without this event's stories."""
+
+
+def ranked(segments: Iterable[Segment]) -> list[Segment]:
+    """The highest share first, and those with too few stories last."""
+    return sorted(segments, key=lambda each: (each.figure.share is None, -(each.figure.share or 0)))
+
+
 class Term(Frozen):
     """In `stories` of the `total` negative ones examined, where `expected` would be usual."""
 
@@ -135,17 +150,24 @@ class Overview(Frozen):
     generated: datetime
     finished: bool
     negative_emotions: tuple[Emotion, ...]
+    events: Sequence[ReportedEvent] = ()
+    movers: Sequence[Mover] = ()
     figure: Figure
     previous: Figure
     normal: Figure | None
+    expected: Figure | None = None
+    """The normal with this period's mix of outlets, which `versus_normal` is tested against."""
     versus_previous: Verdict | None
     versus_normal: Verdict | None
     normal_days: int
+    hours_compared: int = WHOLE_DAY
+    """How many hours of each earlier day `previous` and the normals count."""
     detail: Series
     history: Series
     outlets: list[Segment]
     watchlists: list[Segment]
     stories: list[Story]
+    """The main events in short. Older issued reports have only these."""
     coverage: Coverage
 
     @property
@@ -158,11 +180,6 @@ class Report(Overview):
     terms: list[Term]
     alerts: list[Notice]
     more_alerts: int
-
-    @property
-    def darkest_stories(self) -> list[Story]:
-        negative = [story for story in self.stories if story.emotion in self.negative_emotions]
-        return negative[:DIGEST_STORIES]
 
     @computed_field  # type: ignore[prop-decorator]
     @property

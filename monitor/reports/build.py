@@ -5,12 +5,14 @@ from datetime import date, datetime
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.core.clock import Days
+from monitor.core.clock import WHOLE_DAY, Days, nearest_hour
+from monitor.core.notice import Story
 from monitor.core.report import (
     HISTORY_DAYS,
     NORMAL_DAYS,
     TERM_BASELINE_DAYS,
     Coverage,
+    Figure,
     Overview,
     Report,
     Segment,
@@ -18,18 +20,19 @@ from monitor.core.report import (
 )
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Tally
-from monitor.reports.coverage import absent_outlets, find_gaps, normal_for_mix
+from monitor.reports import news
+from monitor.reports.coverage import absent_outlets, find_gaps, notable_share
+from monitor.reports.outlet_mix import with_present_mix
 from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.reports.terms import rising_terms
-from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, segment
+from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, overall, segment
 from monitor.store.history import first_run, notices_between
 from monitor.store.listing import count_pruned
 from monitor.store.reports import issued_content
-from monitor.store.stories import leading_stories, model_changed, story_titles
-from monitor.store.tallies import counted, daily_tallies
+from monitor.store.stories import model_changed, story_titles
+from monitor.store.tallies import DayTally, counted, daily_tallies
 
 MIN_NORMAL_DAYS = 7
-STORIES_PER_EMOTION = 4
 MOST_ALERTS = 20
 MOST_TITLES_FOR_TERMS = 10_000
 
@@ -47,52 +50,69 @@ def issued_report(connection: Connection, days: Days) -> Report | None:
 
 
 def build_overview(
-    connection: Connection, config: Config, days: Days, now: datetime, *, thorough: bool = False
+    connection: Connection,
+    config: Config,
+    days: Days,
+    now: datetime,
+    *,
+    thorough: bool = False,
+    news_start: datetime | None = None,
 ) -> Overview:
-    zone, negative = config.timezone, config.negative
+    """`thorough` adds the slow checks of coverage. `news_start` lets the events reach back."""
+    zone, negative, single = config.timezone, config.negative, days.length == 1
+    start, end = bounds(days, zone)
     previous, normal = days.before(days.length), days.before(NORMAL_DAYS)
     history = Days.ending(days.last, max(days.length, HISTORY_DAYS))
     needed = Days(min(previous.first, normal.first, history.first), days.last)
-    start, end = bounds(days, zone)
+    # Mornings differ from evenings, so part of a day is compared with the same part of others.
+    hours = nearest_hour(now, zone) if single and now < end else WHOLE_DAY
 
-    days_counted = daily_tallies(connection, EVERYTHING, *needed, zone)
-    overall = {day: each.overall for day, each in days_counted.items()}
-    figure = figure_of(overall, days, negative)
-    normal_days = sum(overall[day].total > 0 for day in normal.each())
-    # A few days are not a normal.
-    usual = normal if normal_days >= MIN_NORMAL_DAYS else None
-    normal_figure = figure_of(overall, usual, negative) if usual else None
-    previous_figure = figure_of(overall, previous, negative)
+    def tallies(scope: Scope) -> tuple[dict[date, DayTally], dict[date, DayTally]]:
+        """Whole days, and the parts of days that are compared with."""
+        whole = daily_tallies(connection, scope, *needed, zone)
+        if hours == WHOLE_DAY:
+            return whole, whole
+        return whole, daily_tallies(connection, scope, *normal, zone, hours)
 
+    whole, compared = tallies(EVERYTHING)
+    by_day, of_outlet, of_outlet_compared = overall(whole), by_outlet(whole), by_outlet(compared)
+    normal_days = sum(by_day[day].total > 0 for day in normal.each())
+    has_normal = normal_days >= MIN_NORMAL_DAYS
     gaps = find_gaps(connection, config, start, end, now)
-    timed = (
-        counted(connection, Selection(EVERYTHING, start, end, timed=True))
-        if days.length == 1
-        else []
-    )
-    detail = (
-        hourly_series(by_hour(timed, start, end), negative, gaps)
-        if days.length == 1
-        else daily_series({day: overall[day] for day in days.each()}, negative, gaps, zone)
-    )
-
     past_gaps = find_gaps(connection, config, *bounds(history, zone), now)
-    past = daily_series({day: overall[day] for day in history.each()}, negative, past_gaps, zone)
+    past = daily_series({day: by_day[day] for day in history.each()}, negative, past_gaps, zone)
 
-    def segment_of(name: str, tallies: dict[date, Tally], *, gap: bool = False) -> Segment:
-        return segment(name, tallies, days, negative, past, zone, normal=usual, gap=gap)
-
-    def watched(scope: Scope) -> dict[date, Tally]:
-        found = daily_tallies(connection, scope, *needed, zone)
-        return {day: each.overall for day, each in found.items()}
+    def segment_of(
+        name: str, own: dict[date, Tally], earlier: dict[date, Tally], *, gap: bool = False
+    ) -> Segment:
+        usual = figure_of(earlier, normal, negative) if has_normal else None
+        return segment(name, own, days, negative, past, zone, normal=usual, gap=gap)
 
     began = first_run(connection)
     configured = {feed.outlet for feed in config.feeds if began and began < end}
-    of_outlet = by_outlet(days_counted)
     outlets = [
-        segment_of(name, of_outlet[name], gap=has_gap(name, gaps))
+        segment_of(name, of_outlet[name], of_outlet_compared[name], gap=has_gap(name, gaps))
         for name in sorted(configured.union(of_outlet))
     ]
+
+    def baseline(earlier: Days) -> tuple[Figure, Figure]:
+        """The figure of some earlier days: as counted, and with the present mix of outlets."""
+        as_counted = figure_of(overall(compared), earlier, negative)
+        pairs = [
+            (outlet.figure, figure_of(of_outlet_compared[outlet.name], earlier, negative))
+            for outlet in outlets
+        ]
+        return as_counted, with_present_mix(as_counted, pairs, negative)
+
+    figure = figure_of(by_day, days, negative)
+    previous_figure, previous_for_mix = baseline(previous)
+    normal_figure, expected = baseline(normal) if has_normal else (None, None)
+    verdict = figure.against(expected)
+
+    timed = counted(connection, Selection(start=start, end=end, timed=True)) if single else []
+    headlines = news.candidates(connection, Selection(start=news_start or start, end=end), figure)
+    events = news.reported_events(connection, headlines)
+    in_period = [headline for headline in headlines if headline.published >= start]
     return Overview(
         first_day=days.first,
         last_day=days.last,
@@ -100,24 +120,33 @@ def build_overview(
         generated=now,
         finished=end <= now,
         negative_emotions=negative,
+        events=events,
+        movers=news.movers(connection, in_period, figure, negative, verdict),
         figure=figure,
         previous=previous_figure,
         normal=normal_figure,
-        versus_previous=figure.against(previous_figure),
-        versus_normal=figure.against(normal_figure),
+        expected=expected,
+        versus_previous=figure.against(previous_for_mix),
+        versus_normal=verdict,
         normal_days=normal_days,
-        detail=detail,
+        hours_compared=hours,
+        detail=hourly_series(by_hour(timed, start, end), negative, gaps)
+        if single
+        else daily_series({day: by_day[day] for day in days.each()}, negative, gaps, zone),
         history=past,
         outlets=[each for each in outlets if each.figure.total or each.gap],
-        watchlists=[segment_of(w.name, watched(w.scope)) for w in config.watchlists],
-        stories=leading_stories(connection, start, end, STORIES_PER_EMOTION),
+        watchlists=[
+            segment_of(watchlist.name, *map(overall, tallies(watchlist.scope)))
+            for watchlist in config.watchlists
+        ],
+        stories=[Story(**dict(event), emotion=event.emotion) for event in events],
         coverage=Coverage(
             gaps=gaps,
             absent_outlets=absent_outlets(outlets, configured, normal_days) if figure.total else (),
-            empty_days=count_empty(overall, days, now, config) if days.length > 1 else 0,
-            untimed=figure.headlines - len(timed) if days.length == 1 else 0,
+            empty_days=0 if single else count_empty(by_day, days, now, config),
+            untimed=figure.headlines - len(timed) if single else 0,
             pruned=count_pruned(connection, Selection(start=start, end=end)) if thorough else 0,
-            normal_for_mix=normal_for_mix(figure, normal_figure, outlets),
+            normal_for_mix=notable_share(expected, normal_figure) if verdict else None,
             model_changed=model_changed(
                 connection, bounds(needed, zone)[0], end, thorough=thorough
             ),

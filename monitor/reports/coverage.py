@@ -12,14 +12,14 @@ from monitor.store.feeds import last_round
 from monitor.store.history import first_run, outages_during, uptime_during
 
 PLENTY = 5
-"""Stories a day, from which a day with none is unlikely to be chance."""
+"""An outlet with this many stories a day is unlikely to have none by chance."""
 NOTABLE_SHIFT = 0.03
 
 
 def find_gaps(
     connection: Connection, config: Config, start: datetime, end: datetime, now: datetime
 ) -> list[Gap]:
-    """Gaps within a time, cut to it. Days before the first run are an archive's, and have none."""
+    """The gaps within a time. Days before the first run were imported, so they have none."""
     end = min(end, now)
     found = [*_stops(connection, config, start, end, now), *_outages(connection, start, end)]
     return [
@@ -30,7 +30,7 @@ def find_gaps(
 def absent_outlets(
     outlets: Sequence[Segment], configured: Collection[str], normal_days: int
 ) -> tuple[str, ...]:
-    """Those without a headline that are polled, or that usually have plenty."""
+    """The outlets that have no headline although they are polled, or usually have plenty."""
     return tuple(
         each.name
         for each in outlets
@@ -39,25 +39,11 @@ def absent_outlets(
     )
 
 
-def normal_for_mix(
-    figure: Figure, normal: Figure | None, outlets: Sequence[Segment]
-) -> float | None:
-    """The normal, had each outlet always weighed what it does now; None if it is much the same.
-
-    Outlets differ by more than days do, so one of them missing or new can pass for a dark day.
-    """
-    if normal is None or normal.share is None or figure.share is None:
+def notable_share(expected: Figure | None, normal: Figure | None) -> float | None:
+    """The normal share with the present mix of outlets, unless it is much the same."""
+    if not expected or not normal or expected.share is None or normal.share is None:
         return None
-    pairs = [(each.figure, each.normal) for each in outlets if each.normal]
-    stories_now = sum(now.total for now, _ in pairs)
-    stories_then = sum(then.total for _, then in pairs)
-    shift = 0.0
-    for now, then in pairs:
-        known = now if then.share is None and now.total else then
-        if known.total:
-            heavier = now.total / stories_now - then.total / stories_then
-            shift += heavier * known.count / known.total
-    return min(max(normal.share + shift, 0), 1) if abs(shift) >= NOTABLE_SHIFT else None
+    return expected.share if abs(expected.share - normal.share) >= NOTABLE_SHIFT else None
 
 
 def _stops(

@@ -16,12 +16,7 @@ from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Segment, Ser
 from monitor.core.selection import Scope, Selection
 from monitor.core.share import Tally, pooled
 from monitor.reports.coverage import find_gaps
-from monitor.reports.series import (
-    bounds,
-    by_hour,
-    daily_series,
-    hourly_series,
-)
+from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
 from monitor.store.stories import model_changed
 from monitor.store.tallies import DayTally, counted, daily_tallies
 
@@ -48,11 +43,11 @@ def build_trend(
             day: DayTally(each.by_outlet.get(outlet, NOTHING)) for day, each in days_counted.items()
         }
         gaps = [gap for gap in gaps if gap.outlet in (None, outlet)]
-    overall = {day: each.overall for day, each in days_counted.items()}
-    figure = Figure.of(pooled(overall.values()), emotions)
+    tallies = overall(days_counted)
+    figure = figure_of(tallies, days, emotions)
 
     untimed = 0
-    series = by_day = daily_series(overall, emotions, gaps, zone)
+    series = by_day = daily_series(tallies, emotions, gaps, zone)
     if days.length <= MOST_DAYS_BY_HOUR and (
         timed := counted(connection, Selection(scope, start, end, timed=True))
     ):
@@ -66,12 +61,12 @@ def build_trend(
         figure=figure,
         series=series,
         outlets=[
-            segment(name, tallies, days, emotions, by_day, zone, gap=has_gap(name, gaps))
-            for name, tallies in sorted(by_outlet(days_counted).items())
+            segment(name, own, days, emotions, by_day, zone, gap=has_gap(name, gaps))
+            for name, own in sorted(by_outlet(days_counted).items())
         ],
         coverage=Coverage(
             gaps=gaps,
-            empty_days=0 if scope.terms else count_empty(overall, days, now, config),
+            empty_days=0 if scope.terms else count_empty(tallies, days, now, config),
             untimed=untimed,
             model_changed=model_changed(connection, start, end, thorough=False),
         ),
@@ -86,7 +81,7 @@ def segment(
     history: Series,
     zone: ZoneInfo,
     *,
-    normal: Days | None = None,
+    normal: Figure | None = None,
     gap: bool = False,
 ) -> Segment:
     """`tallies` may leave out empty days. The history has the points of `history`."""
@@ -99,7 +94,7 @@ def segment(
     return Segment(
         name=name,
         figure=figure_of(tallies, days, emotions),
-        normal=figure_of(tallies, normal, emotions) if normal else None,
+        normal=normal,
         history=[pooled(group).share(emotions, MIN_STORIES) for group in groups],
         gap=gap,
     )
@@ -108,6 +103,10 @@ def segment(
 def figure_of(tallies: Mapping[date, Tally], days: Days, emotions: Collection[Emotion]) -> Figure:
     within = (tally for day, tally in tallies.items() if days.first <= day <= days.last)
     return Figure.of(pooled(within), emotions)
+
+
+def overall(days_counted: Mapping[date, DayTally]) -> dict[date, Tally]:
+    return {day: each.overall for day, each in days_counted.items()}
 
 
 def by_outlet(days_counted: Mapping[date, DayTally]) -> defaultdict[str, dict[date, Tally]]:

@@ -1,18 +1,27 @@
 """Counting stored headlines by window and by day."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from monitor.core.clock import DAY, day_start, days_from, local_day, round_down
+from monitor.core.clock import (
+    DAY,
+    WHOLE_DAY,
+    day_start,
+    days_from,
+    local_day,
+    nearest_hour,
+    round_down,
+)
 from monitor.core.hashing import key_of
+from monitor.core.report import NORMAL_DAYS
 from monitor.core.selection import Scope, Selection
 from monitor.core.share import Counted, Tally, tally, tally_by_outlet
 from monitor.store.database import Database
@@ -50,12 +59,17 @@ def counted(connection: Connection, selection: Selection, *, live: bool = False)
 
 
 def daily_tallies(
-    connection: Connection, scope: Scope, first: date, last: date, zone: ZoneInfo
+    connection: Connection,
+    scope: Scope,
+    first: date,
+    last: date,
+    zone: ZoneInfo,
+    hours: int = WHOLE_DAY,
 ) -> dict[date, DayTally]:
-    """Every local day of a range, in order, from the cache where it has the day."""
+    """The first `hours` of every local day of a range, in order, from the cache where possible."""
     cached = connection.execute(
         select(day_tallies.c.start, day_tallies.c.tallies).where(
-            day_tallies.c.scope == key_of(scope, zone),
+            day_tallies.c.scope == key_of(scope, zone, hours),
             _COUNTED,
             day_tallies.c.start.between(day_start(first, zone), day_start(last, zone)),
         )
@@ -64,7 +78,7 @@ def daily_tallies(
     days = days_from(first, last)
     # In batches, so that a cold cache does not bring years of headlines into memory at once.
     for batch in chunks([day for day in days if day not in found], DAYS_PER_BATCH):
-        found.update(_count_days(connection, scope, batch, zone))
+        found.update(_count_days(connection, scope, batch, zone, hours))
     return {day: found[day] for day in days}
 
 
@@ -102,24 +116,38 @@ def forget_tallies(connection: Connection, changed: Iterable[datetime]) -> None:
 def cache_tallies(
     database: Database, scopes: Iterable[Scope], zone: ZoneInfo, now: datetime
 ) -> None:
-    """Fill the cache up to yesterday."""
-    for scope in scopes:
-        key = key_of(scope, zone)
+    """Fill the cache up to yesterday, and with the parts of days that today is compared with."""
+    this_hour = nearest_hour(now, zone)
+    # The next hour's parts are counted ahead, so that pages always find theirs.
+    for scope, hours in product(scopes, {WHOLE_DAY, this_hour, this_hour % WHOLE_DAY + 1}):
+        key = key_of(scope, zone, hours)
         starts = select(day_tallies.c.start).where(day_tallies.c.scope == key, _COUNTED)
         with database.read() as connection:
             span = stored_span(connection)
             cached = {local_day(start, zone) for start in connection.scalars(starts)}
         days = days_from(local_day(span[0], zone), local_day(now, zone) - DAY) if span else []
+        if hours != WHOLE_DAY:
+            days = days[-NORMAL_DAYS:]
+            _drop_days(database, key, cached.difference(days), zone)
         for batch in chunks((day for day in days if day not in cached), DAYS_PER_BATCH):
-            _cache_days(database, scope, batch, zone)
+            _cache_days(database, scope, batch, zone, hours)
 
 
-def _cache_days(database: Database, scope: Scope, days: Sequence[date], zone: ZoneInfo) -> None:
+def _drop_days(database: Database, key: int, days: Collection[date], zone: ZoneInfo) -> None:
+    if days:
+        these = day_tallies.c.start.in_([day_start(day, zone) for day in days])
+        with database.write() as connection:
+            connection.execute(day_tallies.delete().where(day_tallies.c.scope == key, these))
+
+
+def _cache_days(
+    database: Database, scope: Scope, days: Sequence[date], zone: ZoneInfo, hours: int
+) -> None:
     """Count outside the write lock, into rows reserved beforehand.
 
     A change to a day deletes its row, so a count that the change has outdated is never stored.
     """
-    key, ticket, column = key_of(scope, zone), key_of(uuid4()), day_tallies.c
+    key, ticket, column = key_of(scope, zone, hours), key_of(uuid4()), day_tallies.c
     starts = [day_start(day, zone) for day in days]
     with database.write() as connection:
         connection.execute(
@@ -130,7 +158,7 @@ def _cache_days(database: Database, scope: Scope, days: Sequence[date], zone: Zo
     with database.read() as connection:
         rows = [
             {"day": day_start(day, zone), "tallies": _pack(tallies)}
-            for day, tallies in _count_days(connection, scope, days, zone)
+            for day, tallies in _count_days(connection, scope, days, zone, hours)
         ]
     with database.write() as connection:
         ours = (column.start == bindparam("day"), column.ticket == ticket)
@@ -138,7 +166,7 @@ def _cache_days(database: Database, scope: Scope, days: Sequence[date], zone: Zo
 
 
 def _count_days(
-    connection: Connection, scope: Scope, days: Sequence[date], zone: ZoneInfo
+    connection: Connection, scope: Scope, days: Sequence[date], zone: ZoneInfo, hours: int
 ) -> Iterator[tuple[date, DayTally]]:
     """One query for each run of consecutive days."""
     for _, numbered in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]):
@@ -146,7 +174,9 @@ def _count_days(
         by_day = defaultdict(list)
         start, end = day_start(run[0], zone), day_start(run[-1] + DAY, zone)
         for headline in counted(connection, Selection(scope, start, end)):
-            by_day[local_day(headline.published, zone)].append(headline)
+            local = headline.published.astimezone(zone)
+            if local.hour < hours:
+                by_day[local.date()].append(headline)
         for day in run:
             yield day, DayTally(tally(by_day[day]), tally_by_outlet(by_day[day]))
 

@@ -38,7 +38,7 @@ routes = Blueprint("api", __name__)
 
 @routes.get("/api/headlines")
 def headlines() -> ResponseReturnValue:
-    _takes(*SCOPE, "q", *PAGING)
+    _takes(*SCOPE, "q", "event", *PAGING)
     visit = current_visit()
     with visit.database.read() as connection:
         found, cursor = Filters.of(visit).page(connection, _limit())
@@ -113,7 +113,16 @@ def feeds() -> ResponseReturnValue:
     visit = current_visit()
     with visit.database.read() as connection:
         states = feed_states(connection, visit.config.feeds)
-    shown = ("answering", "last_success", "last_new_item", "failing_since", "error", "next_poll")
+    shown = (
+        "answering",
+        "last_success",
+        "last_new_item",
+        "failing_since",
+        "error",
+        "next_poll",
+        "unread",
+        "unread_cause",
+    )
     items = [
         {"outlet": state.feed.outlet, "address": state.feed.address}
         | {name: getattr(state, name) for name in shown}

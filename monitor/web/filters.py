@@ -23,6 +23,7 @@ MAX_TEXT = 200
 MAX_NUMBER = 2**53
 _OFFSET = re.compile(r"(:[\d.]+) (\d\d)")
 _CURSOR = re.compile(r"(-?\d{1,16})_(\d{1,16})", re.ASCII)
+_EVENT = re.compile("e([0-7][0-9a-f]{15})")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -65,7 +66,7 @@ class Filters:
                 emotions=request.values.getlist("emotion"),
                 search=text("q") or "",
             )
-        return cls(visit, period, replace(selection, timed=period.timed))
+        return cls(visit, period, replace(selection, timed=period.timed, event=_event()))
 
     def days(self, connection: Connection) -> Days:
         """By default, the thirty days up to the newest headline."""
@@ -88,6 +89,15 @@ class Filters:
 def newest_day(connection: Connection, visit: Visit) -> date:
     span = stored_span(connection)
     return local_day(span[1], visit.config.timezone) if span else visit.today
+
+
+def _event() -> int | None:
+    name = text("event")
+    if name is None:
+        return None
+    if match := _EVENT.fullmatch(name):
+        return int(match[1], 16)
+    raise InputError("event must be the event of a headline, as the API gives it")
 
 
 def _position() -> Position | None:

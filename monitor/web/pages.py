@@ -1,32 +1,37 @@
-"""The pages for reading: the mood now, trends, headlines, alerts and feeds."""
+"""The pages for reading: now, trends, headlines, an event, alerts and feeds."""
 
 from datetime import timedelta
 
-from flask import Blueprint
+from flask import Blueprint, abort
 from sqlalchemy import Connection
 
 from monitor.alerts.live import current_shares
-from monitor.core.clock import Days, local_day
+from monitor.core.clock import Days, day_start, local_day
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
 from monitor.health.verdict import FAILURES_SHOWN_FOR
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
+from monitor.reports.spread import spread_of
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
 from monitor.store.episodes import active_silences, latest_notice, recent_episodes
+from monitor.store.events import event_sizes
 from monitor.store.feeds import feed_states, last_round
 from monitor.store.history import notices_before
+from monitor.store.listing import by_ids
 from monitor.store.outlets import stored_outlets
 from monitor.store.tallies import stored_span
-from monitor.web.filters import Filters, newest_day, number, text
+from monitor.web.filters import MAX_NUMBER, Filters, newest_day, number, text
 from monitor.web.links import Links
 from monitor.web.visit import Visit, current_visit, page
 
 HEADLINES_PER_PAGE = 50
 NOTICES_PER_PAGE = 25
 GAPS_SHOWN_FOR = timedelta(days=7)
+# Soon after midnight the day has no news of its own yet, so Now's events reach back this far.
+RECENT_NEWS = timedelta(hours=12)
 
 routes = Blueprint("pages", __name__)
 
@@ -35,10 +40,12 @@ routes = Blueprint("pages", __name__)
 def now() -> str:
     visit = current_visit()
     today = Days(visit.today, visit.today)
+    since = min(day_start(visit.today, visit.config.timezone), visit.now - RECENT_NEWS)
     with visit.database.read() as connection:
         return page(
             "now.html",
-            report=build_overview(connection, visit.config, today, visit.now),
+            report=build_overview(connection, visit.config, today, visit.now, news_start=since),
+            since=since,
             links=Links(visit.say, today),
             shares=current_shares(connection, visit.config, visit.now),
             firing=_firing(connection, visit),
@@ -80,8 +87,22 @@ def headlines() -> str:
     filters = Filters.of(visit)
     with visit.database.read() as connection:
         found, cursor = filters.page(connection, HEADLINES_PER_PAGE)
-        outlets = stored_outlets(connection)
-    return page("headlines.html", headlines=found, cursor=cursor, filters=filters, outlets=outlets)
+        return page(
+            "headlines.html",
+            headlines=found,
+            sizes=event_sizes(connection, {headline.event for headline in found}),
+            cursor=cursor,
+            filters=filters,
+            outlets=stored_outlets(connection),
+        )
+
+
+@routes.get(f"/events/<int(max={MAX_NUMBER}):headline>")
+def event(headline: int) -> str:
+    """Events can merge, so an event is addressed by any of its headlines."""
+    with current_visit().database.read() as connection:
+        found = by_ids(connection, [headline]).get(headline) or abort(404)
+        return page("event.html", spread=spread_of(connection, found))
 
 
 @routes.get("/alerts")

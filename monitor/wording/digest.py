@@ -1,8 +1,8 @@
 """The short form of a report that is sent as a message."""
 
-from monitor.core.report import Report, Segment
-from monitor.wording import sentences
-from monitor.wording.message import Fact, Link, LinkedHeadline, Message, at_most
+from monitor.core.report import Report, Segment, ranked
+from monitor.wording import news, sentences
+from monitor.wording.message import Fact, Link, Message, at_most
 from monitor.wording.speaker import Speaker
 
 LINES_SHOWN = 6
@@ -14,27 +14,26 @@ def report_url(report: Report, public_url: str | None) -> str | None:
 
 def digest_message(report: Report, say: Speaker, public_url: str | None) -> Message:
     _, url = say.gettext, report_url(report, public_url)
-    heading = f"{sentences.heading(say, report)} · {sentences.verdict(say, report)}"
+    title = f"{sentences.heading(say, report)} · {sentences.verdict(say, report)}"
+    summary, headlines = sentences.summary(say, report), news.main_news(say, report)
+    first_line = headlines[0].title if headlines else title
 
-    def readings(rows: list[Segment]) -> list[str]:
-        darkest_first = sorted(rows, key=lambda r: (r.figure.share is None, -(r.figure.share or 0)))
-        lines = [f"{say.apart(r.name)}: {sentences.reading(say, r.figure)}" for r in darkest_first]
+    def readings(segments: list[Segment]) -> list[str]:
+        lines = [
+            f"{say.apart(each.name)}: {sentences.reading(say, each.figure)}"
+            for each in ranked(segments)
+        ]
         return at_most(lines, LINES_SHOWN)
 
+    movers = [f"{news.effect(say, each)}: {say.apart(each.title)}" for each in report.movers]
     return Message(
-        first_line=heading,
-        heading=heading,
-        lead=sentences.lead(say, report),
+        first_line=first_line,
+        heading=first_line,
+        lead=f"{title}. {summary}" if headlines else summary,
         notes=at_most(sentences.coverage_notes(say, report.coverage), LINES_SHOWN),
-        headlines=[
-            LinkedHeadline(
-                story.title,
-                story.url,
-                f"{say.emotion(story.emotion)} · {sentences.carried_by(say, story)}",
-            )
-            for story in report.darkest_stories
-        ],
+        headlines=headlines[: news.EVENTS_IN_FRONT],
         facts=[
+            Fact(_("What moved the share"), movers),
             Fact(_("Outlets"), readings(report.outlets)),
             Fact(_("Watchlists"), readings(report.watchlists)),
             Fact(_("Rising in negative headlines"), [t.term for t in report.terms[:LINES_SHOWN]]),

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
+from monitor.core.clock import WHOLE_DAY
 from monitor.core.emotions import Emotion
-from monitor.core.notice import Notice, Story
+from monitor.core.notice import Notice
 from monitor.core.report import (
     NORMAL_DAYS,
     TERM_BASELINE_DAYS,
@@ -20,8 +21,6 @@ from monitor.core.report import (
 )
 from monitor.wording import notices as wording
 from monitor.wording.speaker import Speaker
-
-OUTLETS_NAMED = 4
 
 
 def title(say: Speaker, overview: Overview) -> str:
@@ -59,7 +58,7 @@ def measure(say: Speaker, emotions: Collection[Emotion], negative: Collection[Em
     return _("Share of {emotions}", emotions=_named(say, emotions))
 
 
-def lead(say: Speaker, overview: Overview) -> str:
+def summary(say: Speaker, overview: Overview) -> str:
     """The share, what it compares with, and whether each difference is beyond chance."""
     _, figure = say.gettext, overview.figure
     if not figure.total:
@@ -74,7 +73,10 @@ def lead(say: Speaker, overview: Overview) -> str:
     )
 
     def beside(other: Figure, outcome: Verdict) -> dict[str, str]:
-        return {"share": say.percent(other.share), "chance": chance(say, outcome)}
+        words = chance(say, outcome)
+        if outcome != figure.against(other):
+            words = _("{chance}, allowing for the mix of outlets", chance=words)
+        return {"share": say.percent(other.share), "chance": words}
 
     others = []
     if overview.versus_previous:
@@ -89,7 +91,11 @@ def lead(say: Speaker, overview: Overview) -> str:
         others.append(_("a 28-day normal of {share} ({chance})", **values))
     if not others:
         return f"{main}."
-    return _("{main}, against {others}.", main=main, others=say.listed(others))
+    sentence = _("{main}, against {others}.", main=main, others=say.listed(others))
+    if overview.hours_compared == WHOLE_DAY:
+        return sentence
+    until = f"{overview.hours_compared:02}:00"
+    return sentence + " " + _("Earlier days are counted up to {time}.", time=until)
 
 
 def compared(say: Speaker, overview: Overview) -> list[tuple[str, Figure]]:
@@ -155,7 +161,7 @@ def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
     if coverage.pruned:
         notes.append(
             _(
-                "Pruned headlines, counted but missing from stories and terms: {count}.",
+                "Pruned headlines, counted but missing from events and terms: {count}.",
                 count=say.number(coverage.pruned),
             )
         )
@@ -216,12 +222,6 @@ def made(say: Speaker, overview: Overview) -> str:
     return " ".join(parts)
 
 
-def carried_by(say: Speaker, story: Story) -> str:
-    more = len(story.outlets) - OUTLETS_NAMED
-    names = [*story.outlets[:OUTLETS_NAMED], *([f"+{more}"] if more > 0 else [])]
-    return " · ".join(map(say.apart, names))
-
-
 def rise(say: Speaker, term: Term) -> str:
     return say.gettext(
         "{count}, usually {usual}", count=term.stories, usual=say.number(term.expected)
@@ -237,7 +237,7 @@ def terms_method(say: Speaker, report: Report) -> str:
 
 
 def alert(say: Speaker, notice: Notice) -> tuple[str, str]:
-    """Its heading and its finding."""
+    """A notice's heading and its sentence."""
     names: dict[str, object] = {"rule": say.apart(notice.rule)}
     if notice.outlet:
         names["outlet"] = say.apart(notice.outlet)

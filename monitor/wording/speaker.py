@@ -40,6 +40,10 @@ class Speaker:
     def gettext(self, message: str, /, **values: object) -> str:
         return translations(self.language).gettext(message).format(**values)
 
+    def ngettext(self, one: str, many: str, count: int) -> str:
+        form = translations(self.language).ngettext(one, many, count)
+        return form.format(count=self.number(count))
+
     def apart(self, text: str) -> str:
         """Outside text that keeps its own direction in a sentence, and leaves the rest alone."""
         return text if self.language == "en" and text.isascii() else f"\u2068{plain(text)}\u2069"
@@ -95,6 +99,12 @@ class Speaker:
 
     def window(self, length: timedelta) -> str:
         return wording.exact_length(length, self.language)
+
+    def delay(self, length: timedelta) -> str:
+        rounded = format_timedelta(
+            length, "minute", threshold=2, format="short", locale=self.language
+        )
+        return f"+{rounded}"
 
     def ago(self, length: timedelta) -> str:
         return format_timedelta(-length, threshold=1, add_direction=True, locale=self.language)

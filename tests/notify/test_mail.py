@@ -80,7 +80,7 @@ def test_the_mail_has_a_summary_and_the_whole_report(send):
         report = send(port)
         send(port)
     first, repeat = mailbox.received
-    assert first["Subject"].startswith("التقرير اليومي")
+    assert first["Subject"] == report.events[0].title
     assert all("4 من 10" in first.get_body([kind]).get_content() for kind in ("plain", "html"))
     (attachment,) = first.iter_attachments()
     whole = render_report(report, ".html", "ar").decode()

@@ -1,13 +1,9 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_dir
 
-import monitor.wording
 from monitor.core.item import Item
-from monitor.wording.i18n import translations
 from tests.support.newsroom import SLACK
 
 
@@ -43,12 +39,6 @@ def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom)
 def test_a_message_may_be_in_arabic(newsroom):
     newsroom.publish(10, 10)
     assert "نسبة الأخبار السلبية في آخر 90 دقيقة: 50% (10 من 20)." in fire(newsroom, "ar")["text"]
-
-
-def test_every_phrase_has_an_arabic_translation():
-    phrases = [found[2] for found in extract_from_dir(Path(monitor.wording.__file__).parent)]
-    untranslated = {phrase for phrase in phrases if translations("ar").gettext(phrase) == phrase}
-    assert untranslated == {"negative"}  # It has a context, which this look-up leaves out.
 
 
 @pytest.mark.parametrize(

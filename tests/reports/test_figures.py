@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from monitor.core.clock import DAY, Days
 from monitor.core.item import Item
 from monitor.reports import charts
+from monitor.reports.render import render_report
 from monitor.reports.series import gather
 from monitor.reports.terms import rising_terms
 from monitor.store.tables import headlines
@@ -46,7 +47,7 @@ def test_the_lead_compares_the_day_with_the_one_before_and_with_normal(newsroom)
 
     assert report_of(newsroom) == uncached
     assert sentences.verdict(SAY, uncached) == "Darker than usual"
-    assert sentences.lead(SAY, uncached) == (
+    assert sentences.summary(SAY, uncached) == (
         "60% of stories were negative (24 of 40), against 50% the day before (within chance) "
         "and a 28-day normal of 24% (a rise beyond chance)."
     )
@@ -59,7 +60,7 @@ def test_a_few_days_are_no_normal_and_a_few_stories_no_share(newsroom):
     publish_on(newsroom, YESTERDAY, 3, 2)
     report = report_of(newsroom)
     assert (report.negative, report.total, report.share, report.normal) == (3, 5, None, None)
-    assert "%" not in sentences.lead(SAY, report)
+    assert "%" not in sentences.summary(SAY, report)
 
 
 def test_a_story_counts_once_and_leads_when_more_outlets_carry_it(newsroom):
@@ -161,15 +162,55 @@ def test_a_model_that_came_and_went_is_stated(newsroom):
 
 
 @on_sqlite_only
-def test_a_missing_outlet_that_passes_for_a_dark_day_is_pointed_out(newsroom):
-    publish_days(newsroom, 7, 1, 9, outlet="calm")
-    publish_days(newsroom, 8, 7, 3, outlet="grim", last=YESTERDAY)
+def test_a_missing_outlet_does_not_pass_for_a_dark_day(newsroom):
+    publish_days(newsroom, 7, 3, 27, outlet="calm")
+    publish_days(newsroom, 8, 21, 9, outlet="grim", last=YESTERDAY)
     report = report_of(newsroom)
     assert (report.share, report.normal.share) == (0.7, 0.4)
+    assert (report.versus_normal, report.versus_previous) == ("chance", "chance")
+    assert "40% (within chance, allowing for the mix of outlets)" in sentences.summary(SAY, report)
+    assert "▲<" not in render_report(report, ".html", "en").decode()
     assert notes(report) == [
         "No headlines from calm.",
         "The mix of outlets is unusual. With this mix, the normal would be 70%.",
     ]
+
+
+@on_sqlite_only
+def test_a_new_grim_outlet_is_no_dark_day_and_a_busy_calm_one_hides_none(newsroom):
+    publish_days(newsroom, 8, 3, 27, outlet="calm", last=YESTERDAY - DAY)
+    publish_days(newsroom, 7, 21, 9, outlet="grim", last=YESTERDAY - 2 * DAY)
+    publish_on(newsroom, YESTERDAY - DAY, 21, 9, outlet="grim")
+    publish_on(newsroom, YESTERDAY - DAY, 100, 0, outlet="new")
+    publish_on(newsroom, YESTERDAY, 40, 60, outlet="calm")
+    new, hidden = report_of(newsroom, YESTERDAY - DAY), report_of(newsroom)
+    assert (new.figure.against(new.normal), new.versus_normal) == ("higher", "chance")
+    assert hidden.share < hidden.normal.share
+    assert hidden.versus_normal == "higher"
+
+
+def test_a_morning_is_compared_with_the_same_hours_of_earlier_days(newsroom):
+    newsroom.configure(watchlists=[{"name": "all", "include": ["رقم"]}])
+    for day in Days.ending(TODAY, 8).each():
+        newsroom.now = at(newsroom, day, 8)
+        newsroom.publish(3, 27, over=HOUR)
+        if day < TODAY:
+            publish_on(newsroom, day, 27, 3)
+    newsroom.now = at(newsroom, TODAY, 9)
+    report, config = report_of(newsroom, TODAY), newsroom.config
+    cache_tallies(newsroom.database, config.counted_scopes, config.timezone, newsroom.now)
+
+    assert report_of(newsroom, TODAY) == report
+    assert (report.versus_normal, report.versus_previous) == ("chance", "chance")
+    compared = [
+        report.previous,
+        report.normal,
+        report.outlets[0].normal,
+        report.watchlists[0].normal,
+    ]
+    assert [figure.share for figure in compared] == [0.1] * 4
+    assert sentences.summary(SAY, report).endswith("Earlier days are counted up to 09:00.")
+    assert report.history.points[-2].figure.share == report_of(newsroom).share == 0.5
 
 
 @on_sqlite_only

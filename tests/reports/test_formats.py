@@ -112,8 +112,14 @@ def test_every_message_has_an_arabic_translation_with_the_same_blanks():
         for found in extract_from_dir(Path(monitor.__file__).parent / package, readers)
         if found[4] is None  # A message with a context is looked up in another way.
     }
-    arabic = translations("ar").gettext
-    assert [each for each in used if arabic(each) == each] == []
-    assert [each for each in used if blanks(arabic(each)) != blanks(each)] == []
     with (LOCALE / "ar" / "web.po").open("rb") as file:
-        assert {message.id for message in read_po(file) if message.id} <= used
+        assert {message.id for message in read_po(file) if message.id} - used == set()
+    arabic = translations("ar")
+    # Arabic says "one" and "two" without a numeral, so plurals are tried with eleven.
+    pairs = [
+        (each, arabic.gettext(each))
+        if isinstance(each, str)
+        else (each[1], arabic.ngettext(*each, 11))
+        for each in used
+    ]
+    assert [one for one, other in pairs if one == other or blanks(one) != blanks(other)] == []

@@ -19,6 +19,12 @@ YESTERDAY = TODAY - DAY
 HOUR = timedelta(hours=1)
 FEEDS = [{"outlet": name, "url": f"http://127.0.0.1:9/{name}"} for name in "AB"]
 MARKUP = 'مصرع <img src=x onerror="document.title=1"> [رابط](javascript:1) <!channel> | & سائق'
+BRIDGE = [
+    ("B", "مصرع خمسة في انهيار جسر"),
+    ("A", "مصرع ركاب حافلة سقطت من الجسر"),
+    ("C", "الدفاع المدني يتفقد الجسر"),
+    ("B", "مصرع سادس تحت أنقاض الجسر"),
+]
 
 on_sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
@@ -46,6 +52,19 @@ def publish_verbatim(newsroom, title, url, published=None):
     with newsroom.database.write() as connection:
         this = headlines.c.id == stored.id
         connection.execute(headlines.update().where(this).values(title=title, url=url))
+
+
+def publish_event(newsroom, event, start, *reports, gravity=2.0):
+    """(outlet, title) pairs, ten minutes apart and already grouped. Returns their ids."""
+    ids = []
+    for place, (outlet, title) in enumerate(reports):
+        url = f"https://news.example/{event}/{start:%d%H}/{place}"
+        item = Item(title, url, published=start + place * timedelta(minutes=10))
+        ids += [each.id for each in newsroom.store(item, outlet=outlet).new]
+    with newsroom.database.write() as connection:
+        these = headlines.update().where(headlines.c.id.in_(ids))
+        connection.execute(these.values(event=event, gravity=gravity))
+    return ids
 
 
 def was_running(newsroom, started, ended):

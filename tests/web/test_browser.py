@@ -8,13 +8,16 @@ from monitor.reports.render import render_report
 from monitor.reports.schedule import issue_due_reports
 from tests.support.browser import emulate, start_browser
 from tests.support.stocked import (
+    BRIDGE,
     FEEDS,
     MARKUP,
+    TODAY,
     YESTERDAY,
     at,
     dashboard,
     on_sqlite_only,
     publish_days,
+    publish_event,
     publish_on,
     publish_verbatim,
     report_of,
@@ -25,7 +28,7 @@ pytestmark = on_sqlite_only
 
 PAGES = (
     f"/ /trends /headlines /reports /reports/{YESTERDAY} /alerts /feeds /label /audit "
-    "/audit/results /calm"
+    "/audit/results /calm /events/1"
 ).split()
 
 
@@ -85,6 +88,8 @@ def busy(newsroom, tmp_path):
     watchlists = [{"name": "<i>roads</i>", "include": ["سائق"]}]
     newsroom.configure(feeds=FEEDS, watchlists=watchlists, reports={"folder": tmp_path})
     was_running(newsroom, at(newsroom, YESTERDAY, 3), newsroom.now)
+    reports = [*BRIDGE, ("<b>An outlet with quite a long name</b>", "مصرع <i>سابع</i> في الجسر")]
+    publish_event(newsroom, 1, at(newsroom, TODAY, 8), *reports)
     publish_days(newsroom, 7, 5, 10)
     publish_on(newsroom, YESTERDAY, 8, 12, about="زلزال")
     newsroom.publish(20, 5, outlet="<b>An outlet with quite a long name</b>")
@@ -138,6 +143,19 @@ def test_a_column_is_as_tall_as_its_share_and_leads_to_its_headlines(busy, reade
     assert [each.text[-5:-3] for each in reader.all(".source")] == ["14", "14"]
 
 
+def test_now_opens_with_the_top_event_which_leads_to_its_page(busy, reader):
+    reader.open("/")
+    top, share = reader.find(".news .headline"), reader.find(".hero").rect
+    assert top.text == BRIDGE[0][1]
+    assert top.rect["x"] < share["x"] and top.rect["y"] < share["y"] + share["height"]
+    reader.click(".news .headline")
+    assert reader.find("h1").text == BRIDGE[0][1]
+    first, second = reader.all(".outlets > .card")[:2]
+    assert (first.text[0], second.text[0], first.rect["y"]) == ("B", "A", second.rect["y"])
+    dots = [dot.rect["x"] for dot in reader.all(".spread i")]
+    assert dots[0] < dots[2] < dots[3] < dots[1], "B's second headline came after A's and C's"
+
+
 def test_search_and_the_calm_feed_s_choices_work_as_typed(busy, reader):
     reader.open("/headlines")
     reader.enter("[name=q]", "زِلزال")
@@ -171,6 +189,8 @@ def test_the_token_is_asked_for_once(newsroom, reader):
     assert reader.find("[role=alert]").text == "That is not the token."
     reader.enter("[name=token]", "a-long-shared-secret")
     assert reader.browser.current_url == f"{reader.url}/trends?emotion=fear"
+    reader.click(".switches button")
+    assert reader.all("[name=token]") and not reader.all(".switches button")
 
 
 def test_the_page_of_now_keeps_itself_current(newsroom, reader):
@@ -188,7 +208,7 @@ def test_the_report_is_one_file_that_reads_on_a_phone(busy, newsroom, reader, tm
     reader.browser.get(path.as_uri())
     assert reader.ask("performance.getEntriesByType('resource').length") == 0
     assert reader.ask("document.documentElement.scrollWidth") <= 360
-    assert reader.ask("document.querySelector('.lead').getBoundingClientRect().bottom") < 640
+    assert reader.ask("document.querySelector('.news li').getBoundingClientRect().bottom") < 640
     hours = reader.all(".chart tr")[:24]
     assert hours[0].rect["x"] > hours[-1].rect["x"], "time runs from the right"
     assert reader.browser.get_log("browser") == []

@@ -51,7 +51,8 @@ def body_of(message: Message) -> dict[str, Any]:
 
 
 def _blocks(message: Message) -> Iterator[Block]:
-    heading = _shorten(message.heading, HEADER_LIMIT)
+    # A heading may be a feed's title, and a header block would show an escaped "<" as "&lt;".
+    heading = _shorten(message.heading.replace("<", "‹").replace(">", "›"), HEADER_LIMIT)
     yield {"type": "header", "text": {"type": "plain_text", "text": heading, "emoji": False}}
     if message.lead:
         yield {"type": "section", "text": _mrkdwn(_escape(message.lead))}

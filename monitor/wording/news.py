@@ -1,0 +1,70 @@
+"""Events in words, for reports, digests and pages."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from monitor.core.event import Event
+from monitor.core.report import Mover, Overview, ReportedEvent
+from monitor.wording.message import LinkedHeadline
+from monitor.wording.speaker import Speaker
+
+EVENTS_IN_FRONT = 5
+OUTLETS_NAMED = 4
+EMOTIONS_NAMED = 3
+
+
+def event_size(say: Speaker, event: Event) -> str:
+    return f"{headline_count(say, event.headlines)} · {outlet_count(say, len(event.outlets))}"
+
+
+def headline_count(say: Speaker, count: int) -> str:
+    return say.ngettext("{count} headline", "{count} headlines", count)
+
+
+def outlet_count(say: Speaker, count: int) -> str:
+    return say.ngettext("{count} outlet", "{count} outlets", count)
+
+
+def outlet_names(say: Speaker, outlets: Sequence[str]) -> str:
+    more = len(outlets) - OUTLETS_NAMED
+    names = [*outlets[:OUTLETS_NAMED], *([f"+{more}"] if more > 0 else [])]
+    return " · ".join(map(say.apart, names))
+
+
+def event_emotions(say: Speaker, event: Event) -> str:
+    """The commonest emotions, with how many stories carry each if there are several."""
+    if len(event.emotions) == 1:
+        return say.emotion(event.emotion)
+    commonest = list(event.emotions.items())[:EMOTIONS_NAMED]
+    return " · ".join(f"{say.emotion(name)} {say.number(count)}" for name, count in commonest)
+
+
+def continuing(say: Speaker, began: datetime, first: datetime) -> str:
+    """For an event that began before the time shown. Empty for any other."""
+    if began >= first:
+        return ""
+    return say.gettext("Continuing since {day}", day=say.date_of(began, "d MMM"))
+
+
+def effect(say: Speaker, mover: Mover) -> str:
+    return say.gettext("{change} pts", change=say.points(mover.effect))
+
+
+def main_news(say: Speaker, overview: Overview) -> list[LinkedHeadline]:
+    """The main events. A report that was issued before events were found has stories instead."""
+    return [
+        LinkedHeadline(event.title, event.url, _about(say, event)) for event in overview.events
+    ] or [
+        LinkedHeadline(
+            story.title,
+            story.url,
+            f"{say.emotion(story.emotion)} — {outlet_names(say, story.outlets)}",
+        )
+        for story in overview.stories
+    ]
+
+
+def _about(say: Speaker, event: ReportedEvent) -> str:
+    size = event_size(say, event) if event.headlines > 1 else ""
+    parts = [continuing(say, event.began, event.first), size, event_emotions(say, event)]
+    return " — ".join(filter(None, [*parts, outlet_names(say, event.outlets)]))
