@@ -6,7 +6,7 @@ A misspelt filter is an error, because an empty result would look like an answer
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -19,14 +19,13 @@ from monitor.core.clock import DAY, day_start, local_day, parse_duration
 from monitor.core.emotions import ARABIC_NAMES, EMOTIONS, Emotion
 from monitor.core.errors import InputError
 from monitor.core.period import YEARS, parse_day
-from monitor.core.selection import EVERYTHING, Selection
+from monitor.core.query import all_of, any_term
+from monitor.core.selection import Scope, Selection
+from monitor.query.reading import read_query
 from monitor.sources.dates import read_date
 from monitor.store.outlets import stored_outlets
 from monitor.text.normalise import normalise
 from monitor.text.outlets import outlet_key
-
-MAX_SEARCH_TERMS = 8
-_SEARCH_TERM = re.compile(r'["«“]([^"»”]+)["»”]|([^\s"«»“”]+)')
 
 
 @dataclass(frozen=True)
@@ -75,16 +74,17 @@ def read_selection(
     terms: Sequence[str] = (),
     search: str = "",
 ) -> Selection:
-    scope = replace(EVERYTHING, terms=tuple(terms))
+    """A headline must match the watchlist, one of the terms, and the query in `search`."""
+    queries = [any_term(terms), read_query(search) if search.strip() else None]
     if watchlist:
         scopes = {each.name: each.scope for each in config.watchlists}
         require_known("watchlist", watchlist, list(scopes))
-        scope = scopes[watchlist]
+        queries.append(scopes[watchlist].query)
+    named = tuple(read_outlet(connection, config, name) for name in outlets)
     return Selection(
-        replace(scope, outlets=tuple(read_outlet(connection, config, name) for name in outlets)),
+        Scope(outlets=named, query=all_of(queries)),
         period.start,
         period.end,
-        _search_terms(search),
         read_emotions(emotions, config.negative),
     )
 
@@ -110,13 +110,6 @@ def read_emotions(texts: Iterable[str], negative: Sequence[Emotion] = ()) -> tup
         require_known("emotion", name, list(meanings))
         chosen.update(meanings[name])
     return tuple(emotion for emotion in EMOTIONS if emotion in chosen)
-
-
-def _search_terms(search: str) -> tuple[str, ...]:
-    terms = [phrase or word for phrase, word in _SEARCH_TERM.findall(search)]
-    if len(terms) > MAX_SEARCH_TERMS:
-        terms = [" ".join(terms)]  # So many words are a pasted headline.
-    return tuple(filter(normalise, terms)) or tuple(terms)
 
 
 def _day_or_time(text: str, zone: ZoneInfo, now: datetime) -> date:

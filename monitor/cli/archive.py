@@ -101,6 +101,9 @@ def export(
         list[str] | None,
         typer.Option(metavar="TEXT", help="In the title or summary, in any spelling. Repeatable."),
     ] = None,
+    query: Annotated[
+        str, typer.Option(metavar="TEXT", help='Words, "phrases", AND, OR, NOT and brackets.')
+    ] = "",
     config: ConfigPath = None,
 ) -> None:
     """Write stored headlines, oldest first, in a form that imports back."""
@@ -131,6 +134,7 @@ def export(
                 outlets=outlet or (),
                 emotions=emotion or (),
                 terms=term or (),
+                search=query,
             )
             records = exported(connection, selection, settings.timezone)
             with open_output(out) as stream, closing(records):

@@ -112,12 +112,11 @@ def prune(
     if age < DAY:
         raise InputError('--older-than must be at least "1d"; m means minutes, so a month is 30d')
     before = utc_now() - age
-    terms = {term for each in settings.watchlists for term in each.include + each.exclude}
     with open_database(settings.database, create=False) as database:
         if dry_run:
             with database.read() as connection:
                 count = pruning.count_prunable(connection, before)
         else:
-            count = sum(pruning.prune(database, before, sorted(terms)))
+            count = sum(pruning.prune(database, before, settings.counted_scopes))
     outcome = "would be pruned" if dry_run else "pruned"
     typer.echo(f"{count:,} headlines from before {local_day(before, settings.timezone)} {outcome}.")

@@ -8,7 +8,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section, suggestion
 from monitor.core.kinds import SCALES, Scale
+from monitor.core.query import Not, all_of, any_term
 from monitor.core.selection import Scope
+from monitor.query.errors import QueryError
+from monitor.query.reading import read_query
 from monitor.text.normalise import normalise
 
 FEED_FAILING: Final = "feed-failing"
@@ -35,14 +38,32 @@ Term = Annotated[Name, AfterValidator(_has_a_word)]
 Terms = Annotated[tuple[Term, ...], BeforeValidator(_split_at_commas), Field(max_length=MAX_TERMS)]
 
 
+def _readable(query: str) -> str:
+    try:
+        read_query(query)
+    except QueryError as error:
+        raise ValueError(str(error)) from None
+    return query
+
+
 class Watchlist(Section):
+    """A headline must match `query`, hold one of `include`, and hold none of `exclude`."""
+
     name: Name
-    include: Terms = Field(min_length=1)
+    query: Annotated[str, AfterValidator(_readable)] | None = None
+    include: Terms = ()
     exclude: Terms = ()
 
     @property
     def scope(self) -> Scope:
-        return Scope(terms=self.include, exclude_terms=self.exclude)
+        written, excluded = read_query(self.query) if self.query else None, any_term(self.exclude)
+        return Scope(query=all_of([written, any_term(self.include), excluded and Not(excluded)]))
+
+    @model_validator(mode="after")
+    def _check_subject(self) -> Self:
+        if not self.query and not self.include:
+            raise ValueError("a watchlist needs a query, or terms in include")
+        return self
 
 
 class Rule(Section):

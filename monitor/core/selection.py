@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from monitor.core.emotions import Emotion
+from monitor.core.query import Query
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,8 @@ class Scope:
     sections: tuple[str, ...] = ()
     """A section is a feed's `section` or one of an item's tags."""
     exclude_sections: tuple[str, ...] = ()
-    terms: tuple[str, ...] = ()
-    """A headline must mention one of these."""
-    exclude_terms: tuple[str, ...] = ()
+    query: Query | None = None
+    """What the title or summary must say."""
 
     def has_outlet(self, outlet: str) -> bool:
         return (not self.outlets or outlet in self.outlets) and outlet not in self.exclude_outlets
@@ -33,8 +33,6 @@ class Selection:
     scope: Scope = EVERYTHING
     start: datetime | None = None
     end: datetime | None = None
-    search: tuple[str, ...] = ()
-    """A headline must mention all of these."""
     emotions: tuple[Emotion, ...] = ()
     timed: bool = False
     """Only headlines whose hour is known, which a window shorter than a day needs."""

@@ -66,7 +66,7 @@ def build_trend(
         ],
         coverage=Coverage(
             gaps=gaps,
-            empty_days=0 if scope.terms else count_empty(tallies, days, now, config),
+            empty_days=0 if scope.query else count_empty(tallies, days, now, config),
             untimed=untimed,
             model_changed=model_changed(connection, start, end, thorough=False),
         ),

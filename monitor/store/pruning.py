@@ -1,15 +1,18 @@
 """Deleting the text of old headlines."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from monitor.core.query import Words, all_words_in
+from monitor.core.selection import Scope
+from monitor.query.forms import runs_of
 from monitor.store.database import Database
 from monitor.store.headlines import replace_words
 from monitor.store.rows import CHUNK
-from monitor.store.search import searchable, words_match
+from monitor.store.search import searchable
 from monitor.store.tables import headline_words, headlines, labels, outbox
 from monitor.text.normalise import word_marks
 
@@ -29,12 +32,13 @@ def count_prunable(connection: Connection, before: datetime) -> int:
     return connection.scalar(select(func.count()).where(_prunable(before))) or 0
 
 
-def prune(database: Database, before: datetime, watched_terms: Collection[str]) -> Iterator[int]:
+def prune(database: Database, before: datetime, watched: Iterable[Scope]) -> Iterator[int]:
     """Delete the text of old headlines, yielding the size of each committed batch.
 
     Their keys stay, so they never come back as new. So do their labels, times and the watched
     terms that they mention, so every trend stays as it was.
     """
+    wanted = [words for scope in watched for words in all_words_in(scope.query)]
     last_id = 0
     while True:
         with database.read() as connection:
@@ -42,7 +46,8 @@ def prune(database: Database, before: datetime, watched_terms: Collection[str]) 
             titles = dict(connection.execute(batch.order_by(_column.id).limit(CHUNK)).all())
             if not titles:
                 break
-            mentioned = _mentions(connection, watched_terms, min(titles), last_id := max(titles))
+            mentioned = _mentions(connection, wanted, titles)
+            last_id = max(titles)
         with database.write() as connection:
             # Someone may have labelled one of them meanwhile.
             still = select(_column.id).where(_column.id.in_(titles), _prunable(before))
@@ -58,14 +63,14 @@ def prune(database: Database, before: datetime, watched_terms: Collection[str]) 
 
 
 def _mentions(
-    connection: Connection, terms: Collection[str], first_id: int, last_id: int
-) -> defaultdict[int, list[str]]:
-    mentioned, rowid = defaultdict(list), headline_words.c.rowid
-    for term in terms:
-        matching = (words_match(connection, [term]), rowid.between(first_id, last_id))
-        for headline_id in connection.scalars(select(rowid).where(*matching)):
-            mentioned[headline_id].append(term)
-    return mentioned
+    connection: Connection, watched: Sequence[Words], ids: Collection[int]
+) -> dict[int, list[str]]:
+    """The forms of the watched words that each headline holds."""
+    rows = connection.execute(select(headline_words).where(headline_words.c.rowid.in_(ids)))
+    return defaultdict(
+        list,
+        {key: sorted({run.form for run in runs_of(watched, text.split())}) for key, text in rows},
+    )
 
 
 def _prunable(before: datetime) -> ColumnElement[bool]:

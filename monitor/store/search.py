@@ -1,25 +1,37 @@
 """The full-text index over titles and summaries."""
 
-from collections.abc import Iterable
-from itertools import product
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    false,
-    func,
-    literal_column,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, func, literal_column, select
 
+from monitor.core.query import AllOf, AnyOf, Not, Query, Words
+from monitor.query.forms import forms_of
 from monitor.store.tables import headline_words
 from monitor.text.normalise import normalise
-from monitor.text.terms import spellings
 
 # This stands between a title and its summary so that no phrase matches across them.
 # No search can find it, because a normalised word never mixes letters and digits.
 PHRASE_BREAK = " x0x "
-MAX_PHRASE_WORDS_INFLECTED = 4
+_NEVER_INDEXED = "x1x"
+
+
+class _Syntax(NamedTuple):
+    next_to: str
+    either: str
+    both: str
+    but_not: str
+
+
+_FTS5 = _Syntax(" + ", " OR ", " AND ", " NOT ")
+_TSQUERY = _Syntax(" <-> ", " | ", " & ", " & !")
+
+
+class IndexSearch(NamedTuple):
+    clause: ColumnElement[bool]
+    """A WHERE clause on the full-text index."""
+    inverted: bool
+    """The clause finds what the query rules out, since an index cannot list what lacks a word."""
 
 
 def searchable(*texts: str) -> str:
@@ -27,43 +39,38 @@ def searchable(*texts: str) -> str:
     return PHRASE_BREAK.join(normalise(text) for text in texts if text)
 
 
-def words_match(
-    connection: Connection, terms: Iterable[str], unless: Iterable[str] = ()
-) -> ColumnElement[bool]:
-    """A WHERE clause on the full-text index: any of the terms, and none of those in `unless`.
-
-    A term matches in the title or summary, in any spelling, with or without particles.
-    """
-    sqlite = connection.dialect.name == "sqlite"
-    wanted, unwanted = (_any_of(each, sqlite=sqlite) for each in (terms, unless))
-    if not wanted:
-        return false()
-    query = f"({wanted}) {'NOT' if sqlite else '& !'} ({unwanted})" if unwanted else wanted
-    if sqlite:
-        return headline_words.c.words.bool_op("MATCH")(query)
-    # A subquery hides the many spellings from the planner, which would take them for many matches
+def index_search(connection: Connection, query: Query) -> IndexSearch:
+    if connection.dialect.name == "sqlite":
+        expression, inverted = _expression(query, _FTS5)
+        return IndexSearch(headline_words.c.words.bool_op("MATCH")(expression), inverted)
+    expression, inverted = _expression(query, _TSQUERY)
+    # A subquery hides the many forms from the planner, which would take them for many matches
     # and read the whole table.
-    parsed = select(func.to_tsquery(literal_column("'simple'"), query)).scalar_subquery()
-    return literal_column("vector").bool_op("@@")(parsed)
+    parsed = select(func.to_tsquery(literal_column("'simple'"), expression)).scalar_subquery()
+    return IndexSearch(literal_column("vector").bool_op("@@")(parsed), inverted)
 
 
-def _any_of(terms: Iterable[str], *, sqlite: bool) -> str:
-    # Words hold only letters and digits, so they cannot act as query syntax.
-    phrases = [phrase for term in terms if (phrase := spellings(term))]
-    if sqlite:
-        return " OR ".join(f'"{text}"' for phrase in phrases for text in _written_out(phrase))
-    return " | ".join(
-        " <-> ".join(f"({' | '.join(forms)})" for forms in _capped(phrase)) for phrase in phrases
-    )
+def _expression(query: Query, syntax: _Syntax) -> tuple[str, bool]:
+    """The query in an index's syntax, and whether that is its inverse."""
+    match query:
+        case Words():
+            # Forms hold only lower-case letters and digits, so they cannot act as syntax.
+            forms = [form.replace(" ", syntax.next_to) for form in sorted(forms_of(query))]
+            return _joined(syntax.either, forms or [_NEVER_INDEXED]), False
+        case Not(part):
+            expression, inverted = _expression(part, syntax)
+            return expression, not inverted
+        case AnyOf(parts):
+            return _expression(Not(AllOf(tuple(map(Not, parts)))), syntax)
+        case AllOf(parts):
+            expressions = [_expression(part, syntax) for part in parts]
+            wanted = [expression for expression, inverted in expressions if not inverted]
+            unwanted = [expression for expression, inverted in expressions if inverted]
+            if not wanted:
+                return _joined(syntax.either, unwanted), True
+            sides = [_joined(syntax.both, wanted), _joined(syntax.either, unwanted)]
+            return _joined(syntax.but_not, sides if unwanted else sides[:1]), False
 
 
-def _capped(phrase: list[list[str]]) -> list[list[str]]:
-    """Later words of a long phrase match only as typed, which bounds the combinations."""
-    return [
-        forms if place < MAX_PHRASE_WORDS_INFLECTED else forms[:1]
-        for place, forms in enumerate(phrase)
-    ]
-
-
-def _written_out(phrase: list[list[str]]) -> Iterable[str]:
-    return map(" ".join, product(*_capped(phrase)))
+def _joined(operator: str, parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 and parts[0][0] == "(" else f"({operator.join(parts)})"

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 from monitor.core.headline import TIMED_PRECISIONS
 from monitor.core.selection import Selection
 from monitor.store.outlets import outlet_id
-from monitor.store.search import words_match
+from monitor.store.search import index_search
 from monitor.store.tables import headline_words, headlines, outlets
 from monitor.text.normalise import normalise
 
@@ -57,20 +57,17 @@ def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
 
 
 def _words(connection: Connection, selection: Selection) -> Iterator[ColumnElement[bool]]:
-    scope, matching = selection.scope, select(headline_words.c.rowid)
+    if not selection.scope.query:
+        return
+    search = index_search(connection, selection.scope.query)
+    matching = select(headline_words.c.rowid).where(search.clause)
     if selection.start:
         # Ids mostly grow with time, so most of the index lies outside the period's range of ids.
         # Adding 0 stops the database from walking the whole primary key to find that range.
         ids = select(_column.id).where(*_period(selection)).subquery()
         low, high = (select(end(ids.c.id + 0)).scalar_subquery() for end in (func.min, func.max))
         matching = matching.where(headline_words.c.rowid.between(low, high))
-    wanted = [words_match(connection, [term]) for term in selection.search]
-    if scope.terms:
-        wanted.append(words_match(connection, scope.terms, scope.exclude_terms))
-    elif scope.exclude_terms:
-        yield _column.id.not_in(matching.where(words_match(connection, scope.exclude_terms)))
-    if wanted:
-        yield _column.id.in_(matching.where(*wanted))
+    yield _column.id.not_in(matching) if search.inverted else _column.id.in_(matching)
 
 
 def _in_any_section(sections: Iterable[str]) -> ColumnElement[bool]:

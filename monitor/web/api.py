@@ -26,7 +26,7 @@ from monitor.web.visit import current_visit
 
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1_000
-SCOPE = ("from", "to", "outlet", "watchlist", "emotion")
+SCOPE = ("from", "to", "outlet", "watchlist", "q", "emotion")
 HEADLINE_KEYS = (
     *("id", "outlet", "title", "url", "summary", "published", "precision", "story", "event"),
     *("gravity", "emotion", "model_emotion", "model", "probabilities"),
@@ -38,7 +38,7 @@ routes = Blueprint("api", __name__)
 
 @routes.get("/api/headlines")
 def headlines() -> ResponseReturnValue:
-    _takes(*SCOPE, "q", "event", *PAGING)
+    _takes(*SCOPE, "event", *PAGING)
     visit = current_visit()
     with visit.database.read() as connection:
         found, cursor = Filters.of(visit).page(connection, _limit())

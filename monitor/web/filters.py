@@ -29,7 +29,8 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 def text(name: str) -> str | None:
     value = request.values.get(name, "").replace("\0", "").strip()
-    if len(value) > MAX_TEXT:
+    # A query has a limit of its own.
+    if len(value) > MAX_TEXT and name != "q":
         raise InputError(f"{name} may be at most {MAX_TEXT} characters")
     return value or None
 

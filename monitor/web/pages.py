@@ -64,7 +64,7 @@ def trends() -> str:
         emotions = filters.selection.emotions or config.negative
         span, last = stored_span(connection), newest_day(connection, visit)
         stored_days = (last - local_day(span[0], config.timezone)).days + 1 if span else 1
-        kept = {name: text(name) for name in ("outlet", "watchlist")}
+        kept = {name: text(name) for name in ("outlet", "watchlist", "q")}
         kept["emotion"] = text("emotion") or "negative"
         return page(
             "trends.html",

@@ -5,6 +5,7 @@ import pytest
 
 from monitor.core.clock import DAY
 from monitor.core.item import Item
+from monitor.core.query import Words
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import tally
 from monitor.ingest.identity import Trust, canonical_link
@@ -93,8 +94,8 @@ def test_a_retitled_article_keeps_its_titles_and_is_labelled_by_the_latest(newsr
         (FAIR, NOON.isoformat()),
         (CRASH, newsroom.now.isoformat()),
     ]
-    assert len(in_scope(newsroom, Scope(terms=("تبوك",)))) == 1
-    assert in_scope(newsroom, Scope(terms=("جدة",))) == []
+    assert len(in_scope(newsroom, Scope(query=Words("تبوك")))) == 1
+    assert in_scope(newsroom, Scope(query=Words("جدة"))) == []
 
 
 def test_a_retitling_that_changes_the_link_is_followed_by_its_guid(newsroom):

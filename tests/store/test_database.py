@@ -12,8 +12,10 @@ from sqlalchemy import select
 from monitor.core.clock import DAY, local_day
 from monitor.core.errors import InputError, StoreError
 from monitor.core.item import Item
+from monitor.core.query import Words
 from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
 from monitor.core.selection import EVERYTHING, Scope
+from monitor.query.reading import read_query
 from monitor.store import tallies
 from monitor.store.backup import PARTIAL_PREFIX, back_up, copy_all, open_backup
 from monitor.store.database import open_database
@@ -137,18 +139,18 @@ def test_a_backup_restores_whole_into_either_kind_of_database(
             copy_all(backup, target)
         moved = Newsroom(target)
         moved.publish(0, 1)
-        assert sad_of_total(moved, Scope(terms=("جدة",))) == (20, 20)
+        assert sad_of_total(moved, Scope(query=Words("جدة"))) == (20, 20)
         assert moved.changes() == []
 
 
 def test_pruning_keeps_trends_and_peoples_labels_and_nothing_comes_back(newsroom):
-    watched = Scope(terms=("ميناء جدة",), exclude_terms=("مسلسل",))
+    watched = Scope(query=read_query('"ميناء جدة" -مسلسل'))
     titles = ["مصرع عامل بميناء جدة", "مسلسل عن ميناء جدة", "افتتاح معرض", "توقيع اتفاق"]
     old = [Item(title, f"https://a.example/{n}", published=NOON) for n, title in enumerate(titles)]
     newsroom.store(*old)
     with newsroom.database.write() as connection:
         add_label(connection, 4, "Huda", "happiness", NOON)
-    assert sum(prune(newsroom.database, NOON + DAY, ["ميناء جدة", "مسلسل"])) == 3
+    assert sum(prune(newsroom.database, NOON + DAY, [watched])) == 3
     assert newsroom.store(*old).new == []
     assert newsroom.titles() == ["", "", "", titles[3]]
     assert (sad_of_total(newsroom), sad_of_total(newsroom, watched)) == ((1, 4), (1, 1))
