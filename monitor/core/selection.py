@@ -37,5 +37,5 @@ class Selection:
     timed: bool = False
     """Only headlines whose hour is known, which a window shorter than a day needs."""
     model: str | None = None
-    """Only headlines that this model labelled."""
+    """Leaves out the headlines that another model labelled."""
     event: int | None = None

@@ -22,7 +22,8 @@ class Counted(NamedTuple):
     published: datetime
     outlet: str
     story: int
-    emotion: Emotion
+    emotion: Emotion | None
+    """None if it is not in Arabic. It is then a mention, but enters no share."""
     event: int | None = None
     gravity: float | None = None
 
@@ -34,6 +35,18 @@ class Tally:
     weights: Mapping[Emotion, float] = field(default_factory=dict)
     total: int = 0
     headlines: int = 0
+    """`total` and `headlines` count only what has an emotion."""
+    unlabelled_stories: int = 0
+    unlabelled_headlines: int = 0
+
+    @property
+    def mentions(self) -> int:
+        """Headlines in any language."""
+        return self.headlines + self.unlabelled_headlines
+
+    def stories(self, emotions: Collection[Emotion] = EMOTIONS) -> float:
+        """Like `count`, but asking for every emotion also gives the stories that have none."""
+        return self.count(emotions) + self.unlabelled_stories * is_wanted(None, emotions)
 
     def count(self, emotions: Collection[Emotion]) -> float:
         return round(math.fsum(self.weights.get(emotion, 0) for emotion in emotions), 9)
@@ -51,14 +64,21 @@ class Tally:
         return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
+def is_wanted(emotion: Emotion | None, emotions: Collection[Emotion]) -> bool:
+    """Whoever asks for every emotion wants every headline, even one that has none."""
+    return emotion in emotions or len(emotions) == len(EMOTIONS)
+
+
 def tally(headlines: Sequence[Counted]) -> Tally:
-    sizes = Counter([headline.story for headline in headlines])
-    groups = Counter([(headline.emotion, sizes[headline.story]) for headline in headlines])
+    sizes = Counter([each.story for each in headlines if each.emotion])
+    groups = Counter([(each.emotion, sizes[each.story]) for each in headlines if each.emotion])
+    unlabelled = [each.story for each in headlines if not each.emotion]
     weights: dict[Emotion, float] = defaultdict(float)
     # Sorted, so that not even rounding depends on the order of arrival.
     for (emotion, size), count in sorted(groups.items()):
         weights[emotion] += count / size
-    return Tally(dict(weights), len(sizes), len(headlines))
+    labelled, other_stories = len(headlines) - len(unlabelled), set(unlabelled).difference(sizes)
+    return Tally(dict(weights), len(sizes), labelled, len(other_stories), len(unlabelled))
 
 
 def tally_by_outlet(headlines: Iterable[Counted]) -> dict[str, Tally]:
@@ -76,6 +96,8 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
         {name: math.fsum([part.weights.get(name, 0) for part in parts]) for name in EMOTIONS},
         sum(part.total for part in parts),
         sum(part.headlines for part in parts),
+        sum(part.unlabelled_stories for part in parts),
+        sum(part.unlabelled_headlines for part in parts),
     )
 
 

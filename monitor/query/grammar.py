@@ -132,5 +132,5 @@ def _parsed(tokens: Sequence[Token], text: str) -> Query:
         raise refusal(Fault.NOTHING_AFTER, tokens[-1])
     if opened:
         raise refusal(Fault.OPEN_BRACKET, opened[-1])
-    query: Query = parser.feed_eof(tokens[-1])
+    query: Query = parser.feed_token(Token("$END", ""))
     return query

@@ -51,7 +51,7 @@ def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
     if selection.timed:
         yield _column.precision.in_(TIMED_PRECISIONS)
     if selection.model:
-        yield _column.model == selection.model
+        yield (_column.model == selection.model) | _column.model.is_(None)
     if selection.event is not None:
         yield _column.event == selection.event
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import date, datetime
 from itertools import groupby, product
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, true
 
 from monitor.core.clock import (
     DAY,
@@ -21,9 +21,12 @@ from monitor.core.clock import (
     round_down,
 )
 from monitor.core.hashing import key_of
+from monitor.core.headline import TIMED_PRECISIONS
+from monitor.core.query import all_words_in
 from monitor.core.report import NORMAL_DAYS
 from monitor.core.selection import Scope, Selection
 from monitor.core.share import Counted, Tally, tally, tally_by_outlet
+from monitor.query.forms import forms_of
 from monitor.store.database import Database
 from monitor.store.rows import chunks, insert_many
 from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions
@@ -40,19 +43,25 @@ class DayTally:
     by_outlet: dict[str, Tally] = field(default_factory=dict)
 
 
-def counted(connection: Connection, selection: Selection, *, live: bool = False) -> list[Counted]:
-    """The selected headlines that have an emotion, oldest first.
+def counted(
+    connection: Connection, selection: Selection, *, live: bool = False, unlabelled: bool = False
+) -> list[Counted]:
+    """The selected headlines that have an emotion, or with `unlabelled` all of them, oldest first.
 
     With `live`, only those that may trigger a rule, with the emotions that they arrived with.
     """
     column = headlines.c
     emotion = column.live_emotion if live else column.emotion
+    wanted: ColumnElement[bool] = emotion.is_not(None)
+    if unlabelled:
+        may_trigger = (column.origin == "polled") & column.precision.in_(TIMED_PRECISIONS)
+        wanted = wanted | (column.emotion.is_(None) & may_trigger) if live else true()
     query = (
         select(
             column.id, column.published, OUTLET, column.story, emotion, column.event, column.gravity
         )
         .select_from(WITH_OUTLETS)
-        .where(emotion.is_not(None), *conditions(connection, selection))
+        .where(wanted, *conditions(connection, selection))
         .order_by(column.published, column.id)
     )
     return list(map(Counted._make, connection.execute(query).all()))
@@ -69,7 +78,7 @@ def daily_tallies(
     """The first `hours` of every local day of a range, in order, from the cache where possible."""
     cached = connection.execute(
         select(day_tallies.c.start, day_tallies.c.tallies).where(
-            day_tallies.c.scope == key_of(scope, zone, hours),
+            day_tallies.c.scope == _cache_key(scope, zone, hours),
             _COUNTED,
             day_tallies.c.start.between(day_start(first, zone), day_start(last, zone)),
         )
@@ -120,7 +129,7 @@ def cache_tallies(
     this_hour = nearest_hour(now, zone)
     # The next hour's parts are counted ahead, so that pages always find theirs.
     for scope, hours in product(scopes, {WHOLE_DAY, this_hour, this_hour % WHOLE_DAY + 1}):
-        key = key_of(scope, zone, hours)
+        key = _cache_key(scope, zone, hours)
         starts = select(day_tallies.c.start).where(day_tallies.c.scope == key, _COUNTED)
         with database.read() as connection:
             span = stored_span(connection)
@@ -131,6 +140,12 @@ def cache_tallies(
             _drop_days(database, key, cached.difference(days), zone)
         for batch in chunks((day for day in days if day not in cached), DAYS_PER_BATCH):
             _cache_days(database, scope, batch, zone, hours)
+
+
+def _cache_key(scope: Scope, zone: ZoneInfo, hours: int) -> int:
+    """The forms are part of the key, so that counts made with other spellings are never used."""
+    forms = [sorted(forms_of(words)) for words in all_words_in(scope.query)]
+    return key_of(scope, forms, zone, hours)
 
 
 def _drop_days(database: Database, key: int, days: Collection[date], zone: ZoneInfo) -> None:
@@ -147,7 +162,7 @@ def _cache_days(
 
     A change to a day deletes its row, so a count that the change has outdated is never stored.
     """
-    key, ticket, column = key_of(scope, zone, hours), key_of(uuid4()), day_tallies.c
+    key, ticket, column = _cache_key(scope, zone, hours), key_of(uuid4()), day_tallies.c
     starts = [day_start(day, zone) for day in days]
     with database.write() as connection:
         connection.execute(
@@ -173,7 +188,7 @@ def _count_days(
         run = [day for _, day in numbered]
         by_day = defaultdict(list)
         start, end = day_start(run[0], zone), day_start(run[-1] + DAY, zone)
-        for headline in counted(connection, Selection(scope, start, end)):
+        for headline in counted(connection, Selection(scope, start, end), unlabelled=True):
             local = headline.published.astimezone(zone)
             if local.hour < hours:
                 by_day[local.date()].append(headline)
@@ -184,7 +199,7 @@ def _count_days(
 def _pack(day: DayTally) -> dict[str, Any]:
     # The overall tally goes under the empty name, which no outlet has.
     tallies = {"": day.overall, **day.by_outlet}
-    return {name: [each.weights, each.total, each.headlines] for name, each in tallies.items()}
+    return {name: astuple(each) for name, each in tallies.items()}
 
 
 def _unpack(packed: dict[str, Any]) -> DayTally:

@@ -70,7 +70,7 @@ def test_search_ignores_spelling_and_needs_every_word(newsroom, client):
     assert titles(client, q="مصر - إيران") == {both, reverse}
     assert titles(client, q='"ايران مصر"') == {reverse}
     assert titles(client, q="الامم المتحده") == {iran}
-    for inert in ('" OR *', "'; --", "a:* & !b", "\0x", "؟"):
+    for inert in ("'; drop --", "a:* & !b", "\0x", "NEAR x0x"):
         assert titles(client, q=inert) == set()
 
 
@@ -109,7 +109,8 @@ def test_a_wrong_parameter_is_refused_with_its_cause(client):
         "headlines?from=12/10/2026": "YYYY-MM-DD",
         "headlines?from=0001-01-01T00:00": "2026-10-13T09:00",
         "headlines?from=2026-02-02&to=2026-02-01": "before it begins",
-        f"headlines?q={'x' * 201}": "200 characters",
+        f"headlines?q={'x' * 2001}": "2,000 characters",
+        "trend?q=(oil": "bracket at character 1",
         f"alerts?cursor={10**30}": "whole number",
         "trend?from=1900-01-01&to=2026-01-01": "30 years",
         "share?from=2026-01-01&to=2026-01-03": "2 days",
