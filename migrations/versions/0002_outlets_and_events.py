@@ -1,7 +1,7 @@
 """Outlets become rows, and headlines get an event and a gravity."""
 
 from collections import Counter, defaultdict
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import sqlalchemy as sa
 from alembic import op
@@ -167,11 +167,35 @@ def _unword_waiting_messages() -> None:
 def _extend_episodes() -> None:
     op.add_column("episodes", sa.Column("updates", sa.Integer, nullable=False, server_default="0"))
     op.add_column("episodes", sa.Column("state", sa.JSON, nullable=False, server_default="{}"))
-    # The subject of a spread episode was a story, and is now a headline of an event.
-    its_headline = (
-        "SELECT CAST(min(id) AS TEXT) FROM headlines WHERE CAST(story AS TEXT) = episodes.subject"
+    op.add_column("episodes", sa.Column("tellings", sa.JSON, nullable=False, server_default="[]"))
+    episodes = sa.table(
+        "episodes", sa.column("id"), sa.column("subject"), sa.column("tellings", sa.JSON)
     )
-    op.execute(
-        f"UPDATE episodes SET subject = coalesce(({its_headline}), subject)"
-        " WHERE ended IS NULL AND subject != '' AND rule NOT IN ('feed-failing', 'feed-silent')"
+    connection = op.get_bind()
+    still_open = sa.text("SELECT * FROM episodes WHERE ended IS NULL").columns(
+        since=TIME, told_at=TIME, told_stories=sa.JSON
     )
+    recent = sa.text("SELECT id, story FROM headlines WHERE published > :start ORDER BY id")
+    recent = recent.bindparams(sa.bindparam("start", type_=TIME))
+    for episode in connection.execute(still_open).all():
+        rows = connection.execute(recent, {"start": episode.since - timedelta(days=2)}).all()
+        # The subject of a spread episode was a story, and is now a headline of an event.
+        subject = next((row.id for row in rows if str(row.story) == episode.subject), None)
+        stories = set(episode.told_stories)
+        told_at = episode.told_at or episode.since
+        telling = {
+            "notice": "",
+            "at": told_at.replace(tzinfo=told_at.tzinfo or UTC).isoformat(),
+            "channels": None,
+            "headlines": [row.id for row in rows if row.story in stories],
+            "stories": episode.told_stories,
+        }
+        connection.execute(
+            episodes.update()
+            .where(episodes.c.id == episode.id)
+            .values(
+                subject=str(subject or episode.subject),
+                tellings=[telling] if episode.queued else [],
+            )
+        )
+    op.drop_column("episodes", "queued")

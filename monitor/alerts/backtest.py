@@ -1,149 +1,154 @@
 """Replaying history through the very rule code that the daemon runs."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from statistics import median
 
 from sqlalchemy import Connection
 
+from monitor.alerts.audience import Announcement, Audience, Occasion
+from monitor.alerts.episode import ABOVE
 from monitor.alerts.evaluation import Outcome, evaluate
 from monitor.alerts.history import History
-from monitor.alerts.kinds import watcher_of
-from monitor.alerts.kinds.base import memory_of
+from monitor.alerts.kinds import in_speaking_order, watcher_of
+from monitor.alerts.kinds.base import Watcher, memory_of
+from monitor.alerts.replay import Recording
 from monitor.config import Config, Rule
 from monitor.core.clock import DAY, INSTANT, round_down
 from monitor.core.errors import InputError
-from monitor.core.notice import Episode
+from monitor.core.notice import Episode, Notice
+from monitor.core.selection import Scope
 from monitor.store.tallies import count_timed_days, stored_span
 
-WEEK = timedelta(days=7)
 FINEST_STEP = timedelta(minutes=1)
-MOST_TIME_FIRING = 0.25
-CRITICAL_RARITY = 4
-"""A suggested critical threshold is reached this many times less often than the warning."""
 
 
 @dataclass
 class Fired:
+    """An episode that got past pending."""
+
     episode: Episode
-    peak: float
-    title: str = ""
-    messages: int = 0
+    peak: float = 0
+    announcements: list[Announcement] = field(default_factory=list)
 
     @property
     def length(self) -> timedelta:
         return self.episode.checked - (self.episode.started or self.episode.since)
 
+    @property
+    def sent(self) -> list[Notice]:
+        return [notice for notice, channels in self.announcements if channels]
+
 
 @dataclass
-class Result:
-    fired: list[Fired] = field(default_factory=list)
+class Track:
+    """One rule's way through a backtest."""
+
+    watcher: Watcher
+    fired: dict[tuple[str, datetime], Fired] = field(default_factory=dict)
     values: list[float] = field(default_factory=list)
     """Every value that the rule measured."""
+    episodes: list[Episode] = field(default_factory=list)
+    """The open ones and those that ended lately, the oldest first."""
+
+    def advance(self, now: datetime, audience: Audience | None) -> bool:
+        """Evaluate the rule. Returns whether time alone may change something by the next step."""
+        self.watcher.history.now = now
+        forgotten = now - memory_of(self.watcher.rule)
+        outcomes = list(evaluate(self.watcher, self.episodes, now))
+        self.values += [each.reading.value for each in outcomes if each.reading.value is not None]
+        claimed = {id(outcome.subject.episode) for outcome in outcomes}
+        episodes = [
+            each if each.ended else self._keep(replace(each, ended=now))
+            for each in self.episodes
+            if id(each) not in claimed and each.started and (each.ended or now) > forgotten
+        ]
+        episodes += [each for outcome in outcomes for each in self._follow(outcome, audience)]
+        self.episodes = sorted(episodes, key=lambda episode: episode.since)
+        return self.watcher.pacing.most_updates is None and any(
+            each.reading.level in (*ABOVE, "easing")
+            or (each.transition.episode and each.watcher.rule.remind_every)
+            for each in outcomes
+        )
+
+    def _follow(self, outcome: Outcome, audience: Audience | None) -> Iterator[Episode]:
+        if lapsed := outcome.transition.lapsed:
+            yield self._keep(lapsed)
+        episode, announcements = outcome.transition.episode, list[Announcement]()
+        if episode and audience:
+            episode, announcements = audience.announce(Occasion.of(outcome))
+        if episode:
+            yield self._keep(episode, outcome.reading.value or 0, announcements)
+
+    def _keep(
+        self, episode: Episode, value: float = 0, announcements: Sequence[Announcement] = ()
+    ) -> Episode:
+        if episode.started:
+            fired = self.fired.setdefault((episode.subject, episode.since), Fired(episode))
+            fired.episode, fired.peak = episode, max(fired.peak, value)
+            fired.announcements += announcements
+        return episode
 
 
 @dataclass(frozen=True)
 class Backtest:
-    history: History
+    history_of: Callable[[Scope], History]
     config: Config
     start: datetime
     end: datetime
-    step: timedelta
-    weeks: float
-    """What rates are counted over: the days that have headlines, in weeks."""
+    days: float
+    """What rates are counted over: the days that have headlines."""
 
     @classmethod
     def of_stored(
-        cls,
-        connection: Connection,
-        rule: Rule,
-        config: Config,
-        start: datetime | None,
-        end: datetime | None,
+        cls, connection: Connection, config: Config, start: datetime | None, end: datetime | None
     ) -> "Backtest":
         """Imports are included. Headlines with no known hour are not."""
         if not (span := stored_span(connection)):
             raise InputError("no headlines are stored yet; run the daemon or import an archive")
         oldest, after_newest = span[0], span[1] + INSTANT
         start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
-        history = History(connection, config.scope_of(rule), end)
-        history.live = history.past
-        days = count_timed_days(connection, start, end, config.timezone)
-        step = max(min(config.polling.interval, rule.window), FINEST_STEP)
-        return cls(
-            history,
-            config,
-            start,
-            end,
-            step,
-            max(min(days, (end - start) / DAY), 1) / 7,
-        )
+        memory = max(map(memory_of, config.alerts), default=timedelta())
+        recording = Recording(connection, start - memory, end - INSTANT)
+        days = min(count_timed_days(connection, start, end, config.timezone), (end - start) / DAY)
+        return cls(recording.history, config, start, end, max(days, 1))
 
-    def run(self, rule: Rule) -> Result:
-        result = Result()
-        latest: dict[tuple[str, datetime], Fired] = {}
-        for outcomes in self._rounds(rule):
-            result.values += [
-                each.reading.value for each in outcomes if each.reading.value is not None
-            ]
-            for outcome in outcomes:
-                episode, value = outcome.transition.episode, outcome.reading.value or 0
-                if episode and episode.started:
-                    fired = latest.setdefault(
-                        (episode.subject, episode.since), Fired(episode, value)
-                    )
-                    fired.episode, fired.peak = episode, max(fired.peak, value)
-                    if outcome.notice and outcome.notice.evidence:
-                        fired.messages += 1
-                        stories = outcome.notice.evidence.stories
-                        fired.title = fired.title or (stories[0].title if stories else "")
-        result.fired = list(latest.values())
-        return result
+    def watcher(self, rule: Rule) -> Watcher:
+        return watcher_of(rule, self.config, self.history_of(self.config.scope_of(rule)))
 
-    def suggest(self, rule: Rule, values: Sequence[float], per_week: float) -> Rule:
-        """The rule with the lowest thresholds that fire no more often, given what it measures."""
-        step = rule.scale.step
-        usual, highest = (max(round(value / step), 0) for value in (median(values), max(values)))
-        candidates = [round(place * step, 2) for place in range(usual + 1, highest + 2)]
-        if rule.scale.unit == "share":
-            candidates = [min(candidate, 1) for candidate in candidates]
+    def a_week(self, count: int) -> float:
+        return 7 * count / self.days
 
-        def lowest(rate: float) -> float:
-            place = bisect_left(
-                candidates, True, key=lambda each: self._is_rare(_with_thresholds(rule, each), rate)
-            )
-            return candidates[min(place, len(candidates) - 1)]
+    def run(self, rules: Sequence[Rule], *, with_messages: bool = True) -> dict[str, Track]:
+        """Replay the rules together, so that none repeats what another has told."""
+        tracks = [Track(self.watcher(rule)) for rule in in_speaking_order(rules)]
+        shortest = min(self.config.polling.interval, *(rule.window for rule in rules))
+        step = max(shortest, FINEST_STEP)
+        audience = Audience(self._channels_of, ()) if with_messages else None
+        due = defaultdict(set)
+        for place, track in enumerate(tracks):
+            for moment in self._changes(track.watcher):
+                due[round_down(moment - INSTANT, step) + step].add(place)
+        restless = set(range(len(tracks)))
+        now = round_down(self.start, step) + step
+        due[now] |= due.pop(now - step, set())
+        while now < self.end + step:
+            places = sorted(restless.union(due.pop(now, ())))
+            restless = {place for place in places if tracks[place].advance(now, audience)}
+            now += step
+        return {track.watcher.rule.name: track for track in tracks}
 
-        warning, critical = lowest(per_week), lowest(per_week / CRITICAL_RARITY)
-        return _with_thresholds(rule, warning, critical if critical > warning else None)
+    def _changes(self, watcher: Watcher) -> Iterator[datetime]:
+        """When a headline enters or leaves the rule's window. A calm rule stays calm in between."""
+        first = self.start - watcher.windows[-1]
+        for headline in watcher.timeline.between(first, self.end):
+            yield headline.published
+            for window in watcher.windows:
+                yield headline.published + window
 
-    def _is_rare(self, rule: Rule, per_week: float) -> bool:
-        result = self.run(rule)
-        # A threshold so low that the alert never clears also fires only once.
-        firing = defaultdict[str, timedelta](timedelta)
-        for fired in result.fired:
-            firing[fired.episode.subject] += fired.length
-        mostly_clear = all(time <= MOST_TIME_FIRING * self.weeks * WEEK for time in firing.values())
-        return mostly_clear and len(result.fired) <= per_week * self.weeks
-
-    def _rounds(self, rule: Rule) -> Iterator[list[Outcome]]:
-        watcher = watcher_of(rule, self.config, self.history)
-        ended: list[Episode] = []
-        current: list[Episode] = []
-        now = round_down(self.start, self.step) + self.step
-        while now < self.end + self.step:
-            outcomes = list(evaluate(watcher, ended + current, now))
-            yield outcomes
-            steps = [outcome.transition for outcome in outcomes]
-            episodes = [each for step in steps for each in (step.lapsed, step.episode) if each]
-            current = [episode for episode in episodes if not episode.ended]
-            forgotten = now - memory_of(rule)
-            ended = [each for each in ended + episodes if each.ended and each.ended > forgotten]
-            now += self.step
-
-
-def _with_thresholds(rule: Rule, warning: float, critical: float | None = None) -> Rule:
-    return rule.model_copy(update={"warning": warning, "critical": critical, "clear": None})
+    def _channels_of(self, name: str) -> Sequence[str]:
+        """Every webhook is taken to work, and a config with none to have one."""
+        routed = next((rule.webhooks for rule in self.config.alerts if rule.name == name), None)
+        every = [webhook.name for webhook in self.config.webhooks] or [""]
+        return every if routed is None else routed

@@ -1,7 +1,6 @@
 """What is normal for a scope."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 from monitor.core.emotions import Emotion
@@ -13,14 +12,11 @@ PRIOR_STORIES = 5
 NOTICEABLE_STORIES = 4
 
 
-@dataclass(frozen=True)
 class Baseline:
-    overall: Tally
-    by_outlet: Mapping[str, Tally]
-
-    @classmethod
-    def of(cls, headlines: Sequence[Counted]) -> "Baseline":
-        return cls(tally(headlines), tally_by_outlet(headlines))
+    def __init__(self, headlines: Sequence[Counted]) -> None:
+        self.headlines = headlines
+        self.overall = tally(headlines)
+        self.by_outlet = tally_by_outlet(headlines)
 
     def expected_share(self, window: Mapping[str, Tally], emotions: Collection[Emotion]) -> float:
         """The share that a window's mix of outlets would have if each were at its normal."""

@@ -76,7 +76,6 @@ def advance(
     if pacing.most_updates is not None and change != "firing":
         change = None
     if episode.ended:
-        # Whoever heard it begin hears it end, even in a silence.
         return Transition(episode, change, silenced=episode.told_at is None)
     if silenced or level == "no data":
         return Transition(episode, change, silenced)
@@ -106,8 +105,8 @@ def _next_state(
 
     if level != "warning" and level != "critical":
         return None, None
-    held = before is not None and now - before.checked <= pacing.longest_gap
-    since = before.since if before and held else now
+    held = before is not None and abs(now - before.checked) <= pacing.longest_gap
+    since = min(before.since, now) if before and held else now
     episode = Episode(*identity, since, now, level, id=before.id if before else None)
     if now - since < pacing.hold:
         return episode, None
@@ -125,7 +124,8 @@ def _what_to_tell(
         return "update" if reading.grown and episode.updates < pacing.most_updates else None
     if reading.level == "critical" and episode.told_severity != "critical":
         return "escalated"
-    quiet_for = now - episode.told_at
+    # The last message may lie in the future, if the clock has been put back.
+    quiet_for = abs(now - episode.told_at)
     taken_over = len(set(stories).difference(episode.told_stories)) > len(stories) / 2
     if above and taken_over and pacing.update_every and quiet_for >= pacing.update_every:
         return "update"

@@ -1,20 +1,19 @@
 """What a news rule saw, gathered for its message and for the record."""
 
-from monitor.alerts.episode import Reading
-from monitor.alerts.kinds.base import Subject, Watcher
+from collections.abc import Sequence
+
+from monitor.alerts.evaluation import Outcome
 from monitor.core.emotions import EMOTIONS
+from monitor.core.event import Event
 from monitor.core.notice import Evidence, Part, Story
 from monitor.core.share import tally, tally_by_outlet
-from monitor.events.main_events import main_events
-
-EVENTS_SHOWN = 5
 
 
-def gather(watcher: Watcher, subject: Subject, reading: Reading) -> Evidence:
-    emotions, history, counted = watcher.emotions, watcher.history, tally(reading.headlines)
-    news = [headline for headline in reading.headlines if headline.emotion in emotions]
+def gather(outcome: Outcome, events: Sequence[Event]) -> Evidence:
+    watcher, subject, reading, _ = outcome
+    emotions, counted = watcher.emotions, tally(reading.headlines)
     return Evidence(
-        window_start=subject.now - watcher.rule.window,
+        window_start=subject.now - subject.window,
         window_end=subject.now,
         value=reading.value or 0,
         threshold=reading.threshold,
@@ -27,10 +26,11 @@ def gather(watcher: Watcher, subject: Subject, reading: Reading) -> Evidence:
             outlet: Part(count=part.count(emotions), total=part.total)
             for outlet, part in tally_by_outlet(reading.headlines).items()
         },
+        events=list(events),
         stories=[
             Story(title=event.title, url=event.url, outlets=event.outlets, emotion=event.emotion)
-            for event in main_events(news, history.headlines, EVENTS_SHOWN)
+            for event in events
         ],
         watchlist=watcher.rule.watchlist,
-        failing_outlets=sorted(history.failing(subject.outlet)),
+        failing_outlets=sorted(watcher.history.failing(subject.outlet)),
     )

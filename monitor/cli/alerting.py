@@ -1,6 +1,6 @@
 """The `backtest` and `silence` commands."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,23 +23,43 @@ def backtest(
         float | None,
         typer.Option(metavar="N", min=0, help="Find thresholds that fire at most N times a week."),
     ] = None,
+    layout: Annotated[
+        Literal["table", "jsonl"],
+        typer.Option("--format", help="With jsonl, one line for each message that would be sent."),
+    ] = "table",
     config: ConfigPath = None,
 ) -> None:
-    """Replay stored history and show when each rule would have fired. Nothing is sent."""
+    """Replay stored history and show what the rules would have told. Nothing is sent."""
+    from monitor.alerts.backtest import Backtest
     from monitor.archive.filters import Period
-    from monitor.cli.backtest_output import print_backtests
+    from monitor.cli.backtest_output import print_episodes, print_messages, print_suggestion
+    from monitor.cli.terminal import say
     from monitor.config import load_config
     from monitor.config.base import require_known
     from monitor.core.clock import utc_now
+    from monitor.core.errors import InputError
+    from monitor.ingest.grouping import group_all_waiting
     from monitor.store.database import open_database
 
     settings = load_config(config)
     if rule:
         require_known("rule", rule, [each.name for each in settings.alerts])
     rules = [each for each in settings.alerts if rule in (None, each.name)]
+    if not rules:
+        raise InputError("the config has no rules to replay")
+    if suggest is not None and layout == "jsonl":
+        raise InputError("--suggest prints settings and no messages, so it has no --format jsonl")
     period = Period.read(since, until, settings.timezone, utc_now())
     with open_database(settings.database, create=False) as database:
-        print_backtests(database, settings, rules, period.start, period.end, suggest)
+        group_all_waiting(database)
+        with database.read() as connection:
+            replay = Backtest.of_stored(connection, settings, period.start, period.end)
+            if suggest is None:
+                (print_messages if layout == "jsonl" else print_episodes)(replay, rules)
+                return
+            for each in rules:
+                print_suggestion(replay, each, suggest)
+                say()
 
 
 @silence.command()

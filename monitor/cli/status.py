@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.alerts.live import current_shares
+from monitor.alerts.current import current_shares
 from monitor.cli.terminal import print_table, say
 from monitor.config import Config
 from monitor.core.clock import format_duration
@@ -40,7 +40,7 @@ def print_status(database: Database, config: Config, now: datetime) -> None:
                 (
                     each.rule.name,
                     each.outlet or "all",
-                    format_duration(each.rule.window),
+                    format_duration(each.window),
                     each.describe(),
                 )
                 for each in current_shares(connection, config, now)

@@ -2,9 +2,17 @@
 
 import re
 from datetime import timedelta
-from typing import Annotated, Any, Final, Self
+from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section, suggestion
 from monitor.core.kinds import SCALES, Scale
@@ -34,6 +42,14 @@ def _split_at_commas(written: object) -> object:
     return [part for term in terms for part in re.split("[,،;؛]", term) if part.strip()]
 
 
+def _number_or_auto(written: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(written.strip().lower() if isinstance(written, str) else written)
+    except ValidationError:
+        raise ValueError('must be a number above 0, or "auto"') from None
+
+
+Threshold = Annotated[float, Field(gt=0)]
 Term = Annotated[Name, AfterValidator(_has_a_word)]
 Terms = Annotated[tuple[Term, ...], BeforeValidator(_split_at_commas), Field(max_length=MAX_TERMS)]
 
@@ -70,9 +86,9 @@ class Rule(Section):
     name: Name
     kind: Annotated[str, AnyCase] = "share"
     window: Period = timedelta(minutes=90)
-    warning: float | None = Field(default=None, gt=0)
-    critical: float | None = Field(default=None, gt=0)
-    clear: float | None = Field(default=None, gt=0)
+    warning: Annotated[Threshold | Literal["auto"] | None, WrapValidator(_number_or_auto)] = None
+    critical: Threshold | None = None
+    clear: Threshold | None = None
     min_headlines: int = Field(default=20, ge=1)
     hold: Duration = timedelta(0)
     remind_every: Period | None = None
@@ -92,8 +108,12 @@ class Rule(Section):
         return SCALES[self.kind]
 
     @property
+    def sets_own_thresholds(self) -> bool:
+        return self.warning == "auto"
+
+    @property
     def warn_at(self) -> float:
-        if self.warning is not None:
+        if isinstance(self.warning, float | int):
             return self.warning
         return self.scale.warning if self.critical is None else self.critical
 
@@ -119,6 +139,10 @@ class Rule(Section):
             raise ValueError(f"the name {self.name!r} belongs to a built-in alert")
         if self.window > MAX_WINDOW:
             raise ValueError("window may be at most 2d, the life of a story")
+        if self.sets_own_thresholds and self.scale.unit != "share":
+            raise ValueError('only a share rule can have warning = "auto"')
+        if self.sets_own_thresholds and (self.critical or self.clear):
+            raise ValueError('warning = "auto" also sets critical and clear, so leave them out')
         if self.scale.unit == "share" and max(self.warn_at, self.critical or 0) > 1:
             raise ValueError("a share lies between 0 and 1: write 47% as 0.47")
         if self.warn_at < self.scale.lowest:
@@ -135,4 +159,4 @@ class Rule(Section):
         return self
 
 
-DEFAULT_RULE = Rule(name="negative-share", warning=0.47, critical=0.60)
+DEFAULT_RULES = (Rule(name="negative-share", warning="auto"),)

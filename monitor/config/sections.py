@@ -25,7 +25,7 @@ from monitor.config.base import (
     beside_config,
     suggestion,
 )
-from monitor.config.rules import DEFAULT_RULE, Rule, Watchlist
+from monitor.config.rules import DEFAULT_RULES, Rule, Watchlist
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import ConfigError
 from monitor.core.feed import Feed
@@ -146,7 +146,7 @@ class Config(Section):
     web: Web = Web()
     feeds: tuple[FeedSection, ...] = ()
     watchlists: tuple[Watchlist, ...] = ()
-    alerts: tuple[Rule, ...] = (DEFAULT_RULE,)
+    alerts: tuple[Rule, ...] = DEFAULT_RULES
     webhooks: tuple[Webhook, ...] = ()
 
     def scope_of(self, rule: Rule) -> Scope:

@@ -3,16 +3,33 @@
 A notice's JSON is both the stored evidence and the body of a JSON webhook.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from monitor.core.emotions import Emotion
+from monitor.core.event import Event
 from monitor.core.frozen import Frozen
 
 Severity = Literal["warning", "critical"]
 Change = Literal["firing", "escalated", "update", "reminder", "resolved"]
+
+
+class Telling(Frozen):
+    """A notice that was queued for some channels."""
+
+    notice: str
+    at: datetime
+    channels: list[str] | None
+    """None stands for every channel, in an episode that is older than this record."""
+    headlines: Sequence[int] = ()
+    """Some headlines of the event that it led with."""
+    stories: Sequence[int] = ()
+    """The stories that it counted."""
+    lead: Event | None = None
 
 
 @dataclass(frozen=True)
@@ -28,12 +45,11 @@ class Episode:
     ended: datetime | None = None
     told_severity: Severity | None = None
     told_at: datetime | None = None
-    told_stories: Collection[int] = ()
+    told_stories: Sequence[int] = ()
     updates: int = 0
     state: Mapping[str, Any] = field(default_factory=dict)
     """What the kind of rule remembers of it, as JSON."""
-    queued: bool = False
-    """Whether any webhook has been sent a message about it, and not only the log."""
+    tellings: tuple[Telling, ...] = ()
     id: int | None = None
 
 
@@ -64,7 +80,10 @@ class Evidence(Frozen):
     total: int
     by_emotion: dict[Emotion, float]
     by_outlet: dict[str, Part]
+    events: list[Event] = Field(default_factory=list)
+    """Those behind the value, in the order in which a message lists them."""
     stories: list[Story]
+    """The same events in brief."""
     watchlist: str | None
     failing_outlets: list[str]
 
@@ -88,5 +107,9 @@ class Notice(Frozen):
     outlet: str | None
     at: datetime
     started: datetime
+    lead: Event | None = None
+    """The event that its message opens with. A resolved alert names the one told last."""
+    told_by: str | None = None
+    """Set if it was sent nowhere, because this rule had already told the same news."""
     evidence: Evidence | None = None
     feed: FeedTrouble | None = None

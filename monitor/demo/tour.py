@@ -11,7 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from monitor.alerts.live import current_shares
+from monitor.alerts.current import current_shares
 from monitor.config import Config
 from monitor.core.clock import utc_now
 from monitor.core.item import Item
@@ -152,9 +152,12 @@ class _Tour:
 
     def _say_share(self) -> None:
         with self.database.read() as connection:
-            current = current_shares(connection, self.config, utc_now())[0]
-        threshold = wording.percent(current.rule.warn_at)
-        self.say(f"Negative share: {current.describe()}; the rule warns at {threshold}.")
+            current = current_shares(connection, self.config, utc_now(), with_thresholds=True)[0]
+        warns = (
+            current.thresholds
+            and f"; the rule warns at {wording.percent(current.thresholds.warning)}"
+        )
+        self.say(f"Negative share: {current.describe()}{warns or ''}.")
 
 
 def _without_markup(mrkdwn: str) -> str:

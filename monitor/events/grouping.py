@@ -7,6 +7,7 @@ joining and merging go one headline at a time.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,8 @@ class Placed:
     """The event of each arrival at the moment it was placed."""
     merged: dict[int, int]
     """Each absorbed event and the event that absorbed it, in the order that this happened."""
+    merged_at: dict[int, datetime]
+    """For each absorbed event, the time of the headline that caused the merge."""
 
 
 class EventModel:
@@ -73,7 +76,7 @@ class Grouper:
 
     def place(self, headlines: Sequence[Arrival]) -> Placed:
         """Give each headline an event, from those that are remembered, and remember it."""
-        placed = Placed([0] * len(headlines), {})
+        placed = Placed([0] * len(headlines), {}, {})
         for batch in _batches_in_time_order(headlines):
             self._window.forget_before_reach(headlines[batch[0]].published)
             first = len(self._window.table)
@@ -83,6 +86,8 @@ class Grouper:
             for at, event in zip(batch, events, strict=True):
                 placed.events[at] = event
             placed.merged.update(joiner.merged)
+            for absorbed, line in joiner.merged_by.items():
+                placed.merged_at[absorbed] = headlines[batch[line]].published
         return placed
 
     def _score(self, headlines: Sequence[Arrival]) -> list[Found]:

@@ -25,6 +25,7 @@ class Joiner:
 
     def __init__(self, table: Array, first: int) -> None:
         self.merged: dict[int, int] = {}
+        self.merged_by: dict[int, int] = {}
         self._table, self._first = table, first
         self._events, self._minutes = table["event"], table["minute"]
         self._candidates, self._chances = table["candidates"], table["chances"]
@@ -52,6 +53,7 @@ class Joiner:
             for rival in rivals[:_RIVALS]:
                 if rival in events[: certain[line]] or self._grew_together(event, rival, row):
                     event = self._merge(event, rival)
+                    self.merged_by[next(reversed(self.merged))] = line
             yield event
 
     def _rows_of(self, event: int) -> list[int]:

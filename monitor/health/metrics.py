@@ -4,7 +4,7 @@ from datetime import datetime
 
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
-from monitor.alerts.live import current_shares
+from monitor.alerts.current import current_shares
 from monitor.config import Config
 from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import outbox

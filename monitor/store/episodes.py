@@ -1,25 +1,29 @@
 """Alert episodes, what was said of them, and silences."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, select
 
 from monitor.core.notice import Episode, Notice
 from monitor.store.rows import insert_one
 from monitor.store.tables import episodes, notices, silences
 
+_EPISODE = TypeAdapter(Episode)
+
 
 def recent_episodes(connection: Connection, ended_after: datetime) -> list[Episode]:
     """The pending and firing ones, and those that ended after a time."""
     query = select(episodes).where(episodes.c.ended.is_(None) | (episodes.c.ended > ended_after))
-    return [Episode(**row._asdict()) for row in connection.execute(query.order_by(episodes.c.id))]
+    rows = connection.execute(query.order_by(episodes.c.id))
+    return [_EPISODE.validate_python(row._asdict()) for row in rows]
 
 
 def save_episode(connection: Connection, episode: Episode) -> int:
-    columns = {name: value for name, value in asdict(episode).items() if name != "id"}
+    columns = {name: value for name, value in vars(episode).items() if name != "id"}
+    columns["tellings"] = [telling.model_dump(mode="json") for telling in episode.tellings]
     if episode.id is None:
         return insert_one(connection, episodes, **columns)
     connection.execute(episodes.update().where(episodes.c.id == episode.id).values(columns))

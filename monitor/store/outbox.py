@@ -92,6 +92,13 @@ def undelivered(connection: Connection, failed_since: datetime) -> Sequence[Row[
     return connection.execute(query).all()
 
 
+def failed_since(connection: Connection, moment: datetime) -> set[tuple[str, str]]:
+    """The destination and the id of each happening that has failed for good since then."""
+    failed = (outbox.c.state == "failed") & (outbox.c.created >= moment)
+    query = select(outbox.c.destination, outbox.c.payload["id"].as_string()).where(failed)
+    return {(destination, key) for destination, key in connection.execute(query)}
+
+
 def _oldest_waiting(destination: str) -> Any:
     return (
         select(outbox.c.id)

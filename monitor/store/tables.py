@@ -202,7 +202,7 @@ episodes = Table(
     _required("told_stories", Json),
     Column("updates", Integer, nullable=False, server_default="0"),
     Column("state", Json, nullable=False, server_default="{}"),
-    _required("queued", Boolean),
+    Column("tellings", Json, nullable=False, server_default="[]"),
     Index("episodes_by_end", "ended"),
 )
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from pydantic_core import to_jsonable_python as plain
 
-from monitor.alerts.live import current_shares
+from monitor.alerts.current import current_shares
 from monitor.archive.exchange import as_record
 from monitor.config.base import require_known
 from monitor.config.rules import MAX_WINDOW
@@ -86,7 +86,7 @@ def now() -> ResponseReturnValue:
         {
             "rule": each.rule.name,
             "outlet": each.outlet,
-            "from": visit.now - each.rule.window,
+            "from": visit.now - each.window,
             "to": visit.now,
             "count": each.tally.count(each.emotions),
             "total": each.tally.total,

@@ -5,7 +5,7 @@ from datetime import timedelta
 from flask import Blueprint, abort
 from sqlalchemy import Connection
 
-from monitor.alerts.live import current_shares
+from monitor.alerts.current import current_shares
 from monitor.core.clock import Days, day_start, local_day
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
@@ -47,7 +47,7 @@ def now() -> str:
             report=build_overview(connection, visit.config, today, visit.now, news_start=since),
             since=since,
             links=Links(visit.say, today),
-            shares=current_shares(connection, visit.config, visit.now),
+            shares=current_shares(connection, visit.config, visit.now, with_thresholds=True),
             firing=_firing(connection, visit),
             span=stored_span(connection),
             newest=newest_day(connection, visit),

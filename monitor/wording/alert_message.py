@@ -1,7 +1,9 @@
 """What the message about a notice says."""
 
+from monitor.core.event import Event
 from monitor.core.kinds import SCALES
 from monitor.core.notice import Evidence, Notice
+from monitor.wording import news
 from monitor.wording import notices as wording
 from monitor.wording.message import Fact, Link, LinkedHeadline, Message, at_most
 from monitor.wording.speaker import Speaker
@@ -12,29 +14,35 @@ OUTLETS_SHOWN = 8
 def alert_message(notice: Notice, say: Speaker, public_url: str | None) -> Message:
     _, language, evidence = say.gettext, say.language, notice.evidence
     sign = "✅" if notice.change == "resolved" else "🔴" if notice.severity == "critical" else "🟠"
-    heading = f"{sign} {wording.heading(notice, language)}"
-    stories = evidence.stories if evidence and notice.change != "resolved" else []
+    state = f"{sign} {wording.heading(notice, language)}"
+    measured = wording.sentence(notice, language, say.zone)
+    first_line, lead, events = state, measured, []
+    if notice.lead and notice.change == "resolved":
+        # The headline alone would look like fresh news on a phone.
+        first_line = f"{state} · {say.apart(notice.lead.title)}"
+    elif notice.lead and evidence:
+        first_line, lead, events = notice.lead.title, f"{state}. {measured}", evidence.events
 
     footer = [Link(f"{wording.local_time(notice.at, say.zone)} ({say.zone})")]
     if notice.started != notice.at:
         footer.append(Link(_("began {time}", time=wording.local_time(notice.started, say.zone))))
+    if public_url and events and events[0].url:
+        footer.append(Link(_("Read the article"), events[0].url))
     if public_url:
         footer.append(Link(_("Open the dashboard"), public_url))
     return Message(
-        first_line=heading,
-        heading=heading,
-        lead=wording.sentence(notice, language, say.zone),
-        headlines=[
-            LinkedHeadline(
-                story.title,
-                story.url,
-                f"{wording.emotion_name(story.emotion, language)} · {', '.join(story.outlets)}",
-            )
-            for story in stories
-        ],
+        first_line=first_line,
+        heading=first_line,
+        lead=lead,
+        headlines=[_headline(event, say, public_url) for event in events],
         facts=_facts(notice, evidence, say) if evidence else [],
         footer=footer,
     )
+
+
+def _headline(event: Event, say: Speaker, public_url: str | None) -> LinkedHeadline:
+    url = f"{public_url.rstrip('/')}/events/{event.lead}" if public_url else event.url
+    return LinkedHeadline(event.title, url, news.about(say, event))
 
 
 def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:

@@ -53,7 +53,7 @@ def effect(say: Speaker, mover: Mover) -> str:
 def main_news(say: Speaker, overview: Overview) -> list[LinkedHeadline]:
     """The main events. A report that was issued before events were found has stories instead."""
     return [
-        LinkedHeadline(event.title, event.url, _about(say, event)) for event in overview.events
+        LinkedHeadline(event.title, event.url, _reported(say, event)) for event in overview.events
     ] or [
         LinkedHeadline(
             story.title,
@@ -64,7 +64,10 @@ def main_news(say: Speaker, overview: Overview) -> list[LinkedHeadline]:
     ]
 
 
-def _about(say: Speaker, event: ReportedEvent) -> str:
-    size = event_size(say, event) if event.headlines > 1 else ""
-    parts = [continuing(say, event.began, event.first), size, event_emotions(say, event)]
-    return " — ".join(filter(None, [*parts, outlet_names(say, event.outlets)]))
+def _reported(say: Speaker, event: ReportedEvent) -> str:
+    return " — ".join(filter(None, [continuing(say, event.began, event.first), about(say, event)]))
+
+
+def about(say: Speaker, event: Event) -> str:
+    size = [event_size(say, event)] if event.headlines > 1 else []
+    return " — ".join([*size, event_emotions(say, event), outlet_names(say, event.outlets)])

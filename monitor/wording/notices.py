@@ -92,7 +92,7 @@ def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
     template = {
         "stories": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
         "times normal": _("Stories in the last {window}: {count}, which is {value} times normal."),
-        "outlets": _("Outlets carrying one story in the last {window}: {value}."),
+        "outlets": _("Outlets reporting this event in the last {window}: {value}."),
     }.get(SCALES[notice.kind].unit, share)
     return template.format(
         share=percent(evidence.count / evidence.total if evidence.total else 0),

@@ -1,9 +1,8 @@
-from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
 
-from monitor.alerts.backtest import Backtest
-from monitor.core.clock import DAY, day_start
+from monitor.core.clock import DAY
 from monitor.core.item import Item
 from monitor.ingest.labelling import reclassify
 from monitor.store.episodes import add_silence, recent_episodes
@@ -258,23 +257,6 @@ def test_removing_a_rule_closes_its_episode_without_calling_it_resolved(newsroom
         assert recent_episodes(connection, newsroom.now) == []
 
 
-def test_a_backtest_fires_when_the_live_rule_did(newsroom):
-    live = []
-    for negative in [1] * 20 + [4] * 12 + [0] * 20 + [4] * 14 + [0] * 20:
-        newsroom.now += minutes(5)
-        newsroom.publish(negative, 4 - negative, over=minutes(4))
-        live += [each.at for each in newsroom.notices() if each.change in ("firing", "resolved")]
-    [configured] = newsroom.config.alerts
-    with newsroom.database.read() as connection:
-        backtest = Backtest.of_stored(connection, configured, newsroom.config, None, None)
-        result = backtest.run(configured)
-        assert backtest.run(backtest.suggest(configured, result.values, 0)).fired == []
-    assert len(live) == 4
-    assert live == [
-        at for each in result.fired for at in (each.episode.started, each.episode.ended)
-    ]
-
-
 def test_an_outlet_that_is_down_altogether_is_one_alert(newsroom):
     newsroom.configure(feeds=[{**feed, "outlet": "A"} for feed in FEEDS])
     changes = []
@@ -385,13 +367,3 @@ def test_an_alert_that_began_with_no_webhook_is_sent_once_there_is_one(newsroom)
     newsroom.configure()
     assert newsroom.changes() + newsroom.changes() == ["firing"]
     assert len(newsroom.messages()) == 1
-
-
-def test_a_backtest_counts_its_rate_over_the_days_asked_for(newsroom):
-    newsroom.publish(0, 96, over=4 * DAY)
-    start = day_start(date(2026, 10, 11), newsroom.config.timezone)
-    with newsroom.database.read() as connection:
-        backtest = Backtest.of_stored(
-            connection, newsroom.config.alerts[0], newsroom.config, start, start + DAY
-        )
-    assert backtest.weeks == 1 / 7

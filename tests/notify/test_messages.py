@@ -24,10 +24,11 @@ def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom)
         newsroom.store(story, outlet=outlet)
     newsroom.publish(9, 10)
     lines = [each["text"] for each in texts(fire(newsroom))]
-    assert lines[2] == "<https://A.example/1|مصرع بحار>\nsadness · A, B"
+    about = "2 headlines · 2 outlets — Sadness — A · B"
+    assert lines[2] == f"<https://monitor.example/events/1|مصرع بحار>\n{about}"
     assert lines[:2] + lines[-5:-1] == [
-        "🟠 Warning: negative-share",
-        "50% of stories in the last 90 minutes are negative: 10 of 20.",
+        "مصرع بحار",
+        "🟠 Warning: negative-share. 50% of stories in the last 90 minutes are negative: 10 of 20.",
         "*Threshold*\n47%",
         "*Normal level*\nnot known yet",
         "*By emotion*\nsadness: 10",

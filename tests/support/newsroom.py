@@ -27,6 +27,7 @@ from monitor.wording.speaker import Speaker
 
 NOON = datetime(2026, 10, 13, 9, tzinfo=UTC)
 SLACK = {"name": "newsroom", "url": "http://127.0.0.1:9/never-called"}
+FIXED_SHARE = {"name": "negative-share", "warning": 0.47, "critical": 0.6}
 
 
 def minutes(amount):
@@ -51,7 +52,9 @@ class Newsroom:
         self.configure(**settings)
 
     def configure(self, **settings):
-        self.config = Config.model_validate({"webhooks": [SLACK], **settings})
+        self.config = Config.model_validate(
+            {"webhooks": [SLACK], "alerts": [FIXED_SHARE], **settings}
+        )
         with self.database.write() as connection:
             feeds.register(connection, self.config.feeds, self.now)
 

@@ -1,6 +1,9 @@
 """One class for each kind of rule. A new kind is listed here, and its scale in core/kinds.py."""
 
+from collections.abc import Iterable
+
 from monitor.alerts.history import History
+from monitor.alerts.kinds.auto_share import AutoShare
 from monitor.alerts.kinds.base import Watcher
 from monitor.alerts.kinds.count import Count
 from monitor.alerts.kinds.share import Share
@@ -9,6 +12,7 @@ from monitor.alerts.kinds.spread import Spread
 from monitor.alerts.kinds.volume import Volume
 from monitor.config import Config, Rule
 
+# Rules speak in this order, so the message about one event is the one that a channel gets.
 KINDS: dict[str, type[Watcher]] = {
     "spread": Spread,
     "count": Count,
@@ -19,4 +23,9 @@ KINDS: dict[str, type[Watcher]] = {
 
 
 def watcher_of(rule: Rule, config: Config, history: History) -> Watcher:
-    return KINDS[rule.kind](rule, rule.emotions or config.negative, history)
+    kind = AutoShare if rule.sets_own_thresholds else KINDS[rule.kind]
+    return kind(rule, rule.emotions or config.negative, history)
+
+
+def in_speaking_order(rules: Iterable[Rule]) -> list[Rule]:
+    return sorted(rules, key=lambda rule: list(KINDS).index(rule.kind))

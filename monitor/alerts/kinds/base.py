@@ -1,14 +1,16 @@
 """What every kind of rule shares: it divides a window into subjects, and reads each."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from monitor.alerts.episode import Level, Pacing, Reading
-from monitor.alerts.history import History
+from monitor.alerts.history import History, Timeline
 from monitor.config import Rule
 from monitor.core.clock import DAY, INSTANT
 from monitor.core.emotions import Emotion
@@ -28,6 +30,7 @@ class Subject(NamedTuple):
     episodes: Sequence[Episode]
     """All of the rule's that are open or ended within `memory_of` it, whatever their subject."""
     now: datetime
+    window: timedelta
 
 
 class Thresholds(NamedTuple):
@@ -57,28 +60,64 @@ def window_of(length: timedelta, now: datetime) -> tuple[datetime, datetime]:
 class Watcher(ABC):
     """One rule at work. The daemon makes one for each round, and a backtest for its whole run."""
 
+    tells_news_once = False
+    """Whether it keeps back what it has told itself, besides what other rules have told."""
+
     def __init__(self, rule: Rule, emotions: Sequence[Emotion], history: History) -> None:
         self.rule, self.emotions, self.history = rule, emotions, history
         self.thresholds = Thresholds(rule.warn_at, rule.critical, rule.clear_below)
+        self.windows = [rule.window]
+        """The lengths that its window may have, the shortest first."""
         self.pacing = Pacing(
             rule.hold, rule.window, rule.update_every, rule.remind_every, max(rule.window, DAY)
         )
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.history.live
 
     @abstractmethod
     def read(self, subject: Subject) -> Reading: ...
 
     def subjects(self, episodes: Sequence[Episode], now: datetime) -> Iterator[Subject]:
         """An open episode that no subject claims is closed with no message."""
-        window = self.history.live.between(*window_of(self.rule.window, now))
+        window = self.timeline.between(*window_of(self.windows[-1], now))
         current = {episode.subject: episode for episode in episodes if not episode.ended}
         if not self.rule.per_outlet:
-            yield Subject("", None, window, current.get(""), episodes, now)
+            yield self._subject("", window, current.get(""), episodes, now)
             return
         by_outlet = defaultdict[str, list[Counted]](list, {name: [] for name in current if name})
         for headline in window:
             by_outlet[headline.outlet].append(headline)
         for outlet, headlines in sorted(by_outlet.items()):
-            yield Subject(outlet, outlet, headlines, current.get(outlet), episodes, now)
+            yield self._subject(outlet, headlines, current.get(outlet), episodes, now)
+
+    def _subject(
+        self,
+        outlet: str,
+        headlines: list[Counted],
+        episode: Episode | None,
+        episodes: Sequence[Episode],
+        now: datetime,
+    ) -> Subject:
+        """Its window is the shortest that holds enough stories, or else the longest."""
+        for window in self.windows[:-1]:
+            latest = headlines[bisect_right(headlines, now - window, key=attrgetter("published")) :]
+            if len({headline.story for headline in latest}) >= self.rule.min_headlines:
+                return Subject(outlet, outlet or None, latest, episode, episodes, now, window)
+        return Subject(outlet, outlet or None, headlines, episode, episodes, now, self.windows[-1])
+
+    def thresholds_for(self, subject: Subject) -> Thresholds | None:
+        """None if they depend on a window that has too few stories."""
+        return self.thresholds
+
+    def news(self, reading: Reading) -> list[Counted]:
+        """The headlines that a reading counts towards its value."""
+        return [headline for headline in reading.headlines if headline.emotion in self.emotions]
+
+    def usual_stories(self, reading: Reading) -> float:
+        """How many of the stories in `news` would be there at any time."""
+        return 0
 
     def judge(self, value: float, subject: Subject, normal: float | None = None) -> Reading:
         level, threshold = self.thresholds.level(value)
@@ -95,6 +134,7 @@ class Watcher(ABC):
 class EventWatcher(Watcher):
     """Each event is a subject, named by the id of one of its headlines."""
 
+    tells_news_once = True
     _evaluated: datetime | None = None
 
     def subjects(self, episodes: Sequence[Episode], now: datetime) -> Iterator[Subject]:
@@ -118,4 +158,4 @@ class EventWatcher(Watcher):
         for event, headlines in events.items():
             episode = current.get(event)
             name = episode.subject if episode else str(headlines[0].id)
-            yield Subject(name, None, headlines, episode, episodes, now)
+            yield Subject(name, None, headlines, episode, episodes, now, self.rule.window)

@@ -6,6 +6,9 @@ from monitor.core.share import tally
 
 
 class Count(Watcher):
+    # A count rises and falls many times over one long event.
+    tells_news_once = True
+
     def read(self, subject: Subject) -> Reading:
         stories = tally(subject.headlines).count(self.emotions)
         return self.unless_blind(self.judge(stories, subject), subject)

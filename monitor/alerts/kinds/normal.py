@@ -4,11 +4,15 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from monitor.alerts.baseline import Baseline
+from monitor.alerts.episode import Reading
+from monitor.alerts.history import Timeline
 from monitor.alerts.kinds.base import Subject, Watcher
 from monitor.core.clock import round_down
-from monitor.core.share import Counted
+from monitor.core.share import Counted, tally
 
-BASELINE_STEP = timedelta(hours=1)
+FINE_STEP, COARSE_STEP = timedelta(hours=1), timedelta(hours=6)
+AMPLE_STORIES = 500
+"""A baseline of this size moves on by the coarse step, as a few more hours would not change it."""
 BASELINE_WINDOWS = 5
 """A normal level needs this many times `min_headlines`."""
 
@@ -16,6 +20,13 @@ Span = tuple[datetime, datetime]
 
 
 class NormalWatcher(Watcher):
+    @property
+    def timeline(self) -> Timeline:
+        return self.history.comparable
+
+    def usual_stories(self, reading: Reading) -> float:
+        return (reading.normal or 0) * tally(reading.headlines).total
+
     def past(self, subject: Subject, start: datetime, end: datetime) -> list[Counted]:
         past = self.history.past.between(start, end)
         return [each for each in past if each.outlet == subject.outlet] if subject.outlet else past
@@ -36,19 +47,20 @@ class NormalWatcher(Watcher):
 
     def baseline(self, subject: Subject) -> Baseline:
         until, spans = self.calm(subject)
-        end = round_down(until - self.rule.window, min(self.rule.window, BASELINE_STEP))
-        known, baseline = self._baselines.get(subject.name, (None, None))
-        if baseline is None or known != (end, spans):
-            past = self.past(subject, end - self.rule.baseline, end)
-            for first, last in spans:
-                past = [each for each in past if not first <= each.published <= last]
-            baseline = Baseline.of(past)
-            self._baselines[subject.name] = (end, spans), baseline
-        if subject.episode and self.normal_share(baseline) is None:
-            # After a change of model, only what came since can be compared with.
-            return self.baseline(subject._replace(episode=None))
+        for step in (COARSE_STEP, min(self.rule.window, FINE_STEP)):
+            end = round_down(until - self.rule.window, step)
+            known, baseline = self._baselines.get((subject.name, step), (None, None))
+            if baseline is None or known != (end, spans):
+                past = self.past(subject, end - self.rule.baseline, end)
+                for first, last in spans:
+                    past = [each for each in past if not first <= each.published <= last]
+                baseline = Baseline(past)
+                self._baselines[subject.name, step] = (end, spans), baseline
+            if baseline.overall.total >= AMPLE_STORIES:
+                break
+        assert baseline
         return baseline
 
     @cached_property
-    def _baselines(self) -> dict[str, tuple[tuple[datetime, list[Span]], Baseline]]:
+    def _baselines(self) -> dict[tuple[str, timedelta], tuple[object, Baseline]]:
         return {}

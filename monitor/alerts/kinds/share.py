@@ -1,13 +1,17 @@
-"""The share of stories with the rule's emotions."""
+"""The share of stories with the rule's emotions, against the thresholds in the config."""
 
 from monitor.alerts.episode import ABOVE, Reading
-from monitor.alerts.history import LONGEST_WAIT_FOR_AN_OUTLET
+from monitor.alerts.history import LONGEST_WAIT_FOR_AN_OUTLET, Timeline
 from monitor.alerts.kinds.base import Subject, window_of
 from monitor.alerts.kinds.normal import NormalWatcher
 from monitor.core.share import tally
 
 
 class Share(NormalWatcher):
+    @property
+    def timeline(self) -> Timeline:
+        return self.history.live
+
     def read(self, subject: Subject) -> Reading:
         """A threshold is crossed only if it would also be with a missing outlet allowed for."""
         value = tally(subject.headlines).share(self.emotions, self.rule.min_headlines)

@@ -34,14 +34,21 @@ class Volume(NormalWatcher):
         def regular(headlines: Sequence[Counted]) -> list[Counted]:
             return [each for each in headlines if presence[each.outlet] > len(publishing) / 2]
 
-        days = [regular(self.past(subject, *hours)) for hours in publishing]
-        normal = max(median(tally(day).count(self.emotions) for day in days), 1)
+        episode = subject.episode
+        if episode and episode.state and subject.now - episode.since < self.rule.baseline:
+            normal = episode.state["normal"]
+        else:
+            days = [regular(self.past(subject, *hours)) for hours in publishing]
+            normal = max(median(tally(day).count(self.emotions) for day in days), 1)
         subject = subject._replace(headlines=regular(subject.headlines))
         stories = tally(subject.headlines).count(self.emotions)
-        reading = self.judge(stories / normal, subject, normal)
+        reading = replace(self.judge(stories / normal, subject, normal), state={"normal": normal})
         if reading.level in ABOVE and stories < self.rule.min_headlines:
             reading = replace(reading, level="easing")
         return self.unless_blind(reading, subject)
+
+    def usual_stories(self, reading: Reading) -> float:
+        return reading.normal or 0
 
     def _same_hours_on_earlier_days(self, subject: Subject) -> list[Span]:
         until, spans = self.calm(subject)
