@@ -1,79 +1,71 @@
-"""The slips that stop an XML parser, or make it lose or mix up entries without saying so."""
+"""Substitutions that keep feedparser and the XML parser out of their known traps."""
 
 import html
 import re
-from collections import Counter
+from collections.abc import Callable, Iterable
 
 from monitor.text.clean import unescape
 
+Substitution = tuple[str, str | Callable[[re.Match[str]], str]]
+
 PREFIX = r"(?:[\w.-]++:)"
-# These stand in for sections while the markup is mended. XML text cannot hold them.
-CDATA_MARK, UNCLOSED_MARK = "\x00", "\x01"
+_ATTRIBUTES = r"""(?:\s*+[\w:.-]++(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?)*+\s*+"""
+_HTML = "a|b|body|br|div|em|font|hr|i|img|p|span|strong"
+_DATES = "pubdate|published|issued|date|created|publication_date|updated|modified"
+_ENTRY = "(?:item|entry|url)"
+_FIELD = f"{PREFIX}?(?:title|link|loc|guid|id|description|category|{_DATES})"
+_PROSE = "title|description|summary|content|content:encoded"
+_PEOPLE = "author|creator|publisher|webmaster|managingeditor"
+_TEXT = r"(?:[^<]++|<!\[CDATA\[[^<\]]*+\]\]>)*+"
+_PERMALINK = r"<(guid|id)(?![^<>]*permalink\s*=\s*.false)(?:\s[^<>]*)?(?<!/)>"
 
-_NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_RISKY_REFERENCES = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,31};(?:&#\w{1,8};)*+)?")
-_BARE_BRACKET = re.compile("<(?!/?[A-Za-z_]|[?!])")
-_TAG = re.compile(r"""<(/?)([\w:.-]++)(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+(>?)""")
-# A section that reaches the start of another of its kind, or the end of the text, was left open.
-_CDATA_TEXT = r"<!\[CDATA\[(?:[^<\]]++|\](?!\]>)|<(?!!\[CDATA\[))*+"
-_IN_A_SCRIPT_COMMENT = "(?:(?<=[/*])|(?<=[/*] ))"
-_SECTION = re.compile(
-    rf"(?P<cdata>{_CDATA_TEXT}(?:{_IN_A_SCRIPT_COMMENT}{_CDATA_TEXT}){{0,20}}+\]\]>)"
-    r"|<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->"
-    r"|<!\[CDATA\[(?=\s*<!\[CDATA\[)"  # Some outlets wrap a field twice.
-    r"|(?P<unclosed><!\[CDATA\[(?P<text>[^<]*)|<!--[^<]*)"
-)
+# XML forbids these characters. feedparser passes a NUL on, and the database refuses it.
+CONTROLS: list[Substitution] = [
+    ("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]", ""),
+    ("[\x0b\x0c]", " "),
+]
+
+ESCAPES: list[Substitution] = [
+    *CONTROLS,
+    # feedparser reads a bare & in AT&T as the start of an entity, and adds a semicolon.
+    (r"&(?!#?\w{1,31};)", "&amp;"),
+    # It raises on a reference to half an emoji, and XML knows no entities of HTML.
+    (r"&(?!(?:amp|lt|gt|quot|apos);)#?\w+;(?:&#\w{1,8};)*+", lambda found: _spelt_out(found[0])),
+    # A bracket that starts no markup is a sign or a quotation mark.
+    ("<(?!/?[A-Za-z_]|[?!])", "&lt;"),
+]
+
+# For a feed that is not well formed.
+REPAIRS: list[Substitution] = [
+    # An & or a < in a CDATA section is text already, and must not be escaped twice.
+    (r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)|\]\]>", lambda m: html.escape(m[1] or "", quote=False)),
+    *ESCAPES,
+    # A tag or a quotation that does not end would run on into the next entry.
+    (rf"<(?!/?(?=[A-Za-z_]){_ATTRIBUTES}/?>)", "&lt;"),
+    # After an unpaired HTML tag, feedparser can take a picture's title for the entry's.
+    (rf"(?i)<(?=/?(?:{_HTML})[\s/>])", "&lt;"),
+    # feedparser takes all that follows an open field for its text, up to the next entry's fields.
+    (rf"(?i)<({_PROSE})(?:\s{_ATTRIBUTES})?>[^<]*+(?=</?{_ENTRY}>|<{_FIELD}\b)", r"\g<0></\1>"),
+    # An entry that lacks its end tag could take the next one's link.
+    (rf"(?is)<({_ENTRY})[\s>](?:(?!</?\1[\s>]).)*+(?=<\1[\s>])", r"\g<0></\1>"),
+]
+
+# feedparser keeps an element as it is written only if it does not know the name.
+RENAMINGS: list[Substitution] = [
+    # It would resolve a GUID against xml:base, and the GUID identifies stored headlines.
+    (rf"(?i){_PERMALINK}({_TEXT})</\1\s*>", r"<permalink>\2</permalink>"),
+    # It would parse every date, and let a time of modification overwrite <dc:date>.
+    (rf"(?i)<(/?{PREFIX}?(?:{_DATES}))(?:\s{_ATTRIBUTES})?>", r"<\1_>"),
+    # It searches names and lists in quadratic time, and takes a page's body for content.
+    (rf"(?i)</?(?:{PREFIX}?(?:{_PEOPLE}|keywords|tags)|body)(?=[\s/>])", r"\g<0>_"),
+]
 
 
-def xml_characters(text: str) -> str:
-    """The text less the characters that XML forbids, some of which a database refuses too."""
-    return _NOT_XML.sub("", text).replace("\x0b", " ").replace("\x0c", " ")
+def substitute(text: str, table: Iterable[Substitution]) -> str:
+    for pattern, replacement in table:
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
-def hide_sections(text: str) -> tuple[str, list[str]]:
-    """The text without comments and with a mark for each CDATA section, and those sections."""
-    sections = []
-
-    def hide(match: re.Match[str]) -> str:
-        if match["cdata"]:
-            sections.append(match["cdata"])
-            return CDATA_MARK
-        return UNCLOSED_MARK + (match["text"] or "").rstrip("]>") if match["unclosed"] else ""
-
-    return _SECTION.sub(hide, text), sections
-
-
-def mend_references(markup: str) -> str:
-    """Escape each bare & and <, and spell out the references that XML does not know."""
-    markup = _RISKY_REFERENCES.sub(
-        lambda references: html.escape(xml_characters(unescape(references[0]))), markup
-    )
-    return _BARE_BRACKET.sub("&lt;", markup)
-
-
-def mend_tags(markup: str, entry_name: str) -> str:
-    """Turn each tag that lacks its partner into text, unless it starts an entry or is a link."""
-    stack: list[tuple[str, int]] = []
-    depths: Counter[str] = Counter()
-    unpaired = set()
-    for tag in _TAG.finditer(markup):
-        is_end, name, is_whole = tag[1], tag[2].lower(), tag[3]
-        if not is_whole or (is_end and not depths[name]):
-            unpaired.add(tag.start())
-        elif is_end:
-            opened = None
-            while opened != name:
-                opened, start = stack.pop()
-                depths[opened] -= 1
-                if opened not in (name, entry_name):
-                    unpaired.add(start)
-        elif not tag[0].endswith("/>"):
-            stack.append((name, tag.start()))
-            depths[name] += 1
-
-    def mend(tag: re.Match[str]) -> str:
-        if tag.start() not in unpaired:
-            return tag[0]
-        return f"{tag[0][:-1]}/>" if tag[0].startswith("<link ") else f"&lt;{tag[0][1:]}"
-
-    return _TAG.sub(mend, markup) if unpaired else markup
+def _spelt_out(references: str) -> str:
+    return html.escape(substitute(unescape(references), CONTROLS))

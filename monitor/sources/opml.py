@@ -21,7 +21,7 @@ from defusedxml.ElementTree import fromstring
 from monitor.core.errors import InputError
 from monitor.core.feed import Feed
 from monitor.net.links import is_web_address, without_credentials
-from monitor.sources.mending import mend_references, xml_characters
+from monitor.sources.mending import ESCAPES, substitute
 from monitor.text.clean import plain_text
 from monitor.text.decode import decode
 
@@ -57,7 +57,7 @@ def _subscriptions(data: bytes) -> list[Subscription]:
     if len(data) > MAX_OPML_BYTES:
         raise InputError(f"it is larger than {MAX_OPML_BYTES // 2**20} MiB")
     try:
-        root = fromstring(mend_references(xml_characters(decode(data)).strip()))
+        root = fromstring(substitute(decode(data), ESCAPES).strip())
     except (ParseError, DefusedXmlException) as error:
         raise InputError(f"it is not OPML: {error}") from error
     found: dict[str, Subscription] = {}

@@ -1,6 +1,6 @@
 """A feed's bytes to its items: RSS, RDF, Atom and news sitemaps."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +8,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from monitor.core.errors import FeedError
+from monitor.core.hashing import key_of
 from monitor.core.item import Item
 from monitor.net.links import web_link
 from monitor.sources.dates import AmbiguousDateError, DayOrder, Moment, order_shown_by, read_date
@@ -16,6 +17,7 @@ from monitor.sources.fields import RawEntry, guid_of, summary_of, tags_of
 from monitor.sources.sitemap import read_sitemap
 from monitor.sources.syndication import read_syndication
 from monitor.text.clean import MAX_TITLE_CHARACTERS, has_words, plain_text, title_fault
+from monitor.text.garbled import is_garbled
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,38 +49,58 @@ def parse_feed(
     `order`, or else `now`, settles dates such as 05/01/2026 where the feed itself does not.
     """
     document = read_document(body, content_type)
-    # Entries seen before are left out, because feedparser takes most of a poll's time.
-    known = frozenset(skip).intersection(document.digests)
-    unseen = [digest for digest in document.digests if digest not in known]
-    title, entries = _read(document, url, without=known)
-    faults = [_fault(entry) for entry in entries]
-    lost = ["broken XML hides an item"] * (len(unseen) - len(entries))
-    refused = (*filter(None, faults), *lost, *document.damage)
-    if refused and all(faults) and not known:
+    title, entries = _read(document, url)
+    fresh, digests, faults, skipped = [], set(), [], 0
+    seen = frozenset(skip)
+    for entry in entries:
+        digest = key_of(*entry)
+        if digest in seen:
+            skipped += 1
+        elif fault := _fault(entry):
+            faults.append(fault)
+            continue
+        else:
+            fresh.append(entry)
+        digests.add(digest)
+    refused = (*faults, *_losses(document, entries))
+    if refused and not digests:
         raise FeedError(f"no item of the feed is usable: {refused[0]}")
 
-    fresh = [entry for entry, fault in zip(entries, faults, strict=True) if not fault]
-    # Once an entry is lost, nothing says which digest belongs to which of the others.
-    paired = zip(unseen, faults, strict=True) if len(unseen) == len(entries) else ()
-    dates = _DateReader(lambda: _read(document, url)[1], zone, force_zone, now, order)
+    dates = _DateReader(entries, zone, force_zone, now, order)
     title = plain_text(title[:MAX_TITLE_CHARACTERS])
     # An aggregator puts the name of the source after each title.
     sources = {entry.source for entry in fresh if entry.title.endswith(f" - {entry.source}")}
     return ParsedFeed(
         title=title,
         items=[_item(entry, url, dates.published(entry)) for entry in fresh],
-        digests=known | {digest for digest, fault in paired if not fault},
-        skipped=len(document.digests) - len(unseen),
+        digests=frozenset(digests),
+        skipped=skipped,
         refused=refused,
         outlet_names=tuple(sorted({title, *sources} - {""})),
     )
 
 
-def _read(
-    document: Document, url: str, without: Collection[int] = ()
-) -> tuple[str, list[RawEntry]]:
-    xml = document.xml(without)
-    return ("", read_sitemap(xml)) if document.is_sitemap else read_syndication(xml, url)
+def _read(document: Document, url: str) -> tuple[str, list[RawEntry]]:
+    if document.is_sitemap:
+        return "", read_sitemap(document.xml)
+    title, entries = read_syndication(document.xml, url)
+    # feedparser returns an entry that has not ended, without the fields that were still to come.
+    return title, entries[:-1] if document.ends_inside_entry else entries
+
+
+def _losses(document: Document, entries: list[RawEntry]) -> list[str]:
+    """A cause for each entry that the parser lost, or else for each place where text was lost."""
+    lost = document.entry_count - len(entries)
+    if document.is_cut_off:
+        return ["the feed is cut off before its end"] * max(lost, 1)
+    if unclosed := document.unclosed_sections:
+        return ["a CDATA section or a comment is not closed"] * max(lost, unclosed)
+    linkless = sum(
+        bool(entry.title and not entry.link and not entry.permalink) for entry in entries
+    )
+    if not document.is_well_formed and linkless < len(entries):
+        lost += linkless
+    return ["broken XML hides an item or its link"] * lost
 
 
 def _fault(entry: RawEntry) -> str | None:
@@ -90,7 +112,8 @@ def _fault(entry: RawEntry) -> str | None:
 def _item(entry: RawEntry, feed_url: str, published: Moment | None) -> Item:
     return Item(
         raw_title=entry.title,
-        url=web_link(entry.link, feed_url) or web_link(entry.permalink),
+        url=(None if is_garbled(entry.link) else web_link(entry.link, feed_url))
+        or web_link(entry.permalink),
         guid=guid_of(entry.guid),
         published=published.at if published else None,
         date_only=published.date_only if published else False,
@@ -103,7 +126,7 @@ def _item(entry: RawEntry, feed_url: str, published: Moment | None) -> Item:
 class _DateReader:
     """Reads the dates of one feed."""
 
-    all_entries: Callable[[], list[RawEntry]]
+    entries: list[RawEntry]
     zone: ZoneInfo
     force_zone: bool
     now: datetime | None
@@ -124,7 +147,7 @@ class _DateReader:
     @cached_property
     def _likely_order(self) -> DayOrder | None:
         """The order that some entry proves, else the one that puts the entries nearest to now."""
-        texts = [next(filter(None, entry.dates), "") for entry in self.all_entries()]
+        texts = [next(filter(None, entry.dates), "") for entry in self.entries]
         if shown := set(filter(None, map(order_shown_by, texts))):
             return shown.pop() if len(shown) == 1 else None
         if self.now is None:

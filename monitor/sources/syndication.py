@@ -1,14 +1,23 @@
 """RSS, RDF and Atom, as feedparser reads them."""
 
 import io
+import re
 from typing import Any
 
 import feedparser
 
 from monitor.core.errors import FeedError
 from monitor.sources.fields import RawEntry
-from monitor.sources.mending import xml_characters
+from monitor.sources.mending import CONTROLS, PREFIX, RENAMINGS, substitute
 from monitor.text.clean import unescape
+
+_FIELDS = ("title", "link", "guid|id", "description|summary")
+# These are the names after renaming, with the times of publication before those of modification.
+_DATES = (
+    "pubdate_", "published_", "issued_", "dcterms_issued_", "dc_date_", "dcterms_date_",
+    "news_publication_date_", "created_", "dcterms_created_", "atom_published_",
+    "updated_", "modified_", "dcterms_modified_", "atom_updated_",
+)  # fmt: skip
 
 
 def read_syndication(xml: str, url: str) -> tuple[str, list[RawEntry]]:
@@ -17,7 +26,7 @@ def read_syndication(xml: str, url: str) -> tuple[str, list[RawEntry]]:
     if "xml:base" in xml:  # Given an address, feedparser joins it again at every tag.
         headers["content-location"] = url
     # Given anything but a stream, feedparser may open it as a path or an address.
-    stream = io.BytesIO(xml.encode())
+    stream = io.BytesIO(substitute(_own_fields_first(xml), RENAMINGS).encode())
     try:
         parsed = feedparser.parse(
             stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
@@ -28,6 +37,13 @@ def read_syndication(xml: str, url: str) -> tuple[str, list[RawEntry]]:
     return _text(parsed.feed, "title"), entries
 
 
+def _own_fields_first(xml: str) -> str:
+    """Where entries have a field of their own, <media:title> and its like must not replace it."""
+    entries = re.split(r"<(?:item|entry)[\s>]", xml, maxsplit=1)[-1]
+    own = "|".join(names for names in _FIELDS if re.search(rf"<(?:{names})[\s>]", entries))
+    return re.sub(rf"</?{PREFIX}(?:{own})(?=[\s/>])", r"\g<0>_", xml)
+
+
 def _entry(entry: dict[str, Any], *, is_escaped: bool) -> RawEntry:
     permalink, guid, original = (
         # In a document that is not well formed, feedparser leaves these three escaped.
@@ -36,16 +52,22 @@ def _entry(entry: dict[str, Any], *, is_escaped: bool) -> RawEntry:
     )
     keywords = _text(entry, "keywords_") or _text(entry, "news_keywords_")
     return RawEntry(
-        title=xml_characters(_text(entry, "title")).strip(),
+        title=_title(entry),
         link=original or _link(entry),
         guid=permalink or guid,
         permalink=permalink,
-        dates=tuple(_text(entry, name) for name in ("published", "created", "updated")),
+        dates=tuple(_text(entry, name) for name in _DATES if name in entry),
         summary=_text(entry, "summary") or _text(entry.get("content", [{}])[0], "value"),
         categories=tuple(tag["label"] or tag["term"] or "" for tag in entry.get("tags", ())),
         keywords=keywords,
         source=_text(entry.get("source", {}), "title"),
     )
+
+
+def _title(entry: dict[str, Any]) -> str:
+    title = _text(entry, "title")
+    # A base64 title can hold any character.
+    return title if title.isprintable() else substitute(title, CONTROLS).strip()
 
 
 def _link(entry: dict[str, Any]) -> str:

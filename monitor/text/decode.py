@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from email.message import EmailMessage
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
@@ -14,17 +15,25 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 # This pair of bytes never occurs in UTF-16, which therefore stays in one piece.
 _TAG_START = re.compile(rb"(?=<[!-~])")
+# One byte outside ASCII in a link is damage, which another encoding would read as a letter.
+_SPOILT_LINK = re.compile(
+    rb"<(?:(?:\w+:)?(?:link|loc)\b|!\[CDATA\[\s*http)[\0-\x7f]*+[\x80-\xff][\0-\x7f]*+"
+)
 # This is ال when UTF-8 is read as windows-1256.
 _MISREAD_ARTICLE = "ط§ظ„"
 
 
 def decode_xml(data: bytes, content_type: str = "") -> str:
     """The text of an XML document. Each field is decoded alone, so a bad byte spoils only one."""
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")
     headers = EmailMessage()
     headers["Content-Type"] = content_type
     declared = (EncodingDetector.find_declared_encoding(data), headers.get_content_charset())
     return "".join(
-        field.decode() if field.isascii() else _read(field, declared).unicode_markup or ""
+        field.decode("ascii", "replace")
+        if field.isascii() or _SPOILT_LINK.fullmatch(field)
+        else _read(field, declared).unicode_markup or ""
         for field in _TAG_START.split(data)
     )
 

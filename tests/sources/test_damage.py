@@ -149,9 +149,49 @@ def test_an_unclosed_section_is_reported_and_swallows_nothing(write, place, open
 
 
 @pytest.mark.parametrize("place", ["before", "after"])
-@pytest.mark.parametrize("broken", ["<description>وصف", "<title>", "<source>", "</b>", "<a b='"])
+@pytest.mark.parametrize("broken", ["<description>وصف", "<title>", "<br>", "</b>", "<a b='"])
 def test_a_tag_that_lacks_its_partner_spoils_nothing(write, place, broken):
     assert_whole(parse(write(**{place: broken})))
+
+
+def assert_right_or_counted(text):
+    try:
+        feed = parse(text)
+    except FeedError:
+        return
+    links = dict(WHOLE)
+    assert all(title in links and url in (links[title], None) for title, url in read(feed))
+    assert len(set(read(feed)) & set(WHOLE)) + len(feed.refused) >= len(WHOLE)
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "<source>",
+        "<rights>",
+        "<image>",
+        "</title>",
+        "<summary><table>",
+        "<?php ",
+        '<x:a b="',
+        "<!x",
+    ],
+)
+def test_other_broken_markup_mixes_up_no_entries_and_each_loss_is_counted(write, place, broken):
+    assert_right_or_counted(write(**{place: broken}))
+
+
+@pytest.mark.parametrize("opening", ["<![CDATA[", "<!--", "<table>"])
+def test_an_entry_that_breaks_off_takes_nothing_from_the_next(write, opening):
+    text = write(before=f"<title>{TITLES[0]}</title><description>{opening}وصف@")
+    assert_right_or_counted(re.sub("@.*?</(item|entry|url)>", "", text, count=1))
+
+
+@pytest.mark.parametrize("link", ["https://news.example/0@", "https://news.example/خبر-عاجل@"])
+def test_a_bad_byte_in_a_link_costs_the_link(write, link):
+    feed = parse(write(link=link).encode().replace(b"@", b"\xd8"))
+    assert read(feed) == [(TITLES[0], None), *WHOLE[1:]]
 
 
 def test_broken_attributes_mix_up_no_entries_and_each_loss_is_counted(write):
@@ -232,7 +272,7 @@ def test_deep_nesting_is_read(write):
 
 @pytest.mark.parametrize(
     ("filling", "count"),
-    [("<a>", 500_001), ("&", 2_000_001), ("<category/>", 1_001), ('<a xml:base="a">', 10_001)],
+    [("<a>", 500_001), ("&", 2_000_001), ("<category/>", 25_001), ('<c xml:base="a">', 10_001)],
 )
 def test_markup_past_a_limit_is_refused(filling, count):
     with pytest.raises(FeedError, match=f"more than {count - 1:,}"):

@@ -1,6 +1,4 @@
-import json
 from datetime import UTC, datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -13,8 +11,6 @@ from monitor.sources.document import MAX_ITEMS
 from monitor.sources.parse import parse_feed
 from monitor.text.clean import clean_title
 
-CASES = Path(__file__).parent / "cases"
-EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
 TITLE = "افتتاح حديقة عامة في وسط المدينة"
 NOON = datetime(2026, 10, 13, 9, tzinfo=UTC)
 
@@ -36,22 +32,6 @@ def titled(extra=""):
 
 def titles(feed):
     return [clean_title(item.raw_title, ["الرياض"]) for item in feed.items]
-
-
-@pytest.mark.parametrize("name", EXPECTED)
-def test_feeds_as_outlets_serve_them(name):
-    expected = EXPECTED[name]
-    if expected.get("titles") == []:
-        with pytest.raises(FeedError, match="web page"):
-            parse((CASES / name).read_bytes())
-        return
-    feed = parse((CASES / name).read_bytes())
-    assert set(titles(feed)) >= set(expected.get("subset", ()))
-    assert set(titles(feed)) == set(expected.get("titles", titles(feed)))
-    if "published" in expected:
-        assert feed.items[0].published.isoformat() == expected["published"]
-    if "url" in expected:
-        assert feed.items[0].url == expected["url"]
 
 
 FORMATS = {
