@@ -7,7 +7,8 @@ from itertools import product
 from typing import NamedTuple
 
 from monitor.core.query import Query, Words, words_in
-from monitor.query.spellings import adjectives, guessed_spellings, spellings
+from monitor.query.spellings import adjectives, spellings
+from monitor.query.transliteration import guessed_spellings
 from monitor.text.normalise import is_arabic, normalise, words
 from monitor.text.prefixes import ARTICLE, BI, LI, SHORTEST_STEM, WA, attach, particles
 
@@ -34,10 +35,11 @@ def forms_of(wanted: Words) -> frozenset[str]:
         return frozenset(_inflected(typed))
     known = {form for spelling in spellings(typed) for form in _inflected(spelling)}
     # Guesses and adjectives are many, so they take only the particles that are common.
-    others = [*guessed_spellings(typed), *adjectives(typed)]
-    return frozenset(
-        known | {attach(prefix, form) for prefix in _COMMON_PARTICLES for form in others}
-    )
+    others = {*guessed_spellings(typed), *adjectives(typed)}
+    for prefix, form in product(_COMMON_PARTICLES, others):
+        # The ال of ألماني is no article, so after ل it keeps its alef.
+        known |= {attach(prefix, form), prefix + form}
+    return frozenset(known)
 
 
 def matches_in(query: Query | None, text: str) -> list[Match]:

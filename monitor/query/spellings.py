@@ -4,25 +4,27 @@ from functools import cache
 from itertools import islice, product
 from pathlib import Path
 
-from monitor.text.normalise import normalise
+from monitor.text.normalise import normalise, words
 from monitor.text.prefixes import ARTICLE, SHORTEST_STEM
 
 MOST_PHRASE_SPELLINGS = 16
 
 _ADJECTIVE_ENDINGS = ("ي", "يه", "يا", "يان", "يون", "يين", "يات", "يتان", "يتين", "يو")
 # A name that begins or ends with one of these is written both as one word and as two.
-_FIRST_PARTS = ("عبد", "ابو")
+_FIRST_PARTS = ("عبد", "ابو", "بو", "بن", "كفر", "نيو")
 _LAST_PARTS = ("الله", "الدين")
+# After other words, الدين means the debt or the religion.
+_BEFORE_DIN = frozenset(
+    words(
+        "صلاح نور عز زين سعد سيف شرف صفي محيي علاء جمال بهاء عماد حسام شمس خير نصر تقي كمال بدر نجم"
+    )
+)
 
 
 def spellings(phrase: str) -> list[str]:
     """The usual spellings of a word or phrase, beginning with the one given."""
     ways = product(*(_name_spellings(name) for name in _names_in(phrase)))
     return [" ".join(way) for way in islice(ways, MOST_PHRASE_SPELLINGS)]
-
-
-def guessed_spellings(word: str) -> list[str]:
-    return []
 
 
 def adjectives(phrase: str) -> list[str]:
@@ -34,14 +36,17 @@ def adjectives(phrase: str) -> list[str]:
         for word in listed
         for form in ([word[:-1] + end for end in _ADJECTIVE_ENDINGS] if word[-1] == "ي" else [word])
     ]
-    return forms + [ARTICLE + form for form in forms if not form.startswith(ARTICLE)]
+    return forms + [ARTICLE + form for form in forms]
 
 
 def is_compound(first: str, second: str) -> bool:
     """Whether two words are one name, which is also written with no space."""
-    if " " in first + second or len(second) < SHORTEST_STEM:
-        return f"{first} {second}" in _groups()
-    return first in _FIRST_PARTS or second in _LAST_PARTS or f"{first} {second}" in _groups()
+    if f"{first} {second}" in _groups():
+        return True
+    # In بن عبد العزيز the last two words belong together.
+    if " " in first + second or len(second) < SHORTEST_STEM or second.startswith(("عبد", "ابو")):
+        return False
+    return first in _FIRST_PARTS or second == "الله" or (second == "الدين" and first in _BEFORE_DIN)
 
 
 def _names_in(phrase: str) -> list[str]:
@@ -79,13 +84,13 @@ def _respaced(name: str) -> list[str]:
 @cache
 def _groups() -> dict[str, list[str]]:
     """Each listed spelling, with all those of its name."""
-    groups = [_split(line) for line in _lines("spellings.txt")]
-    for line in _lines("countries.txt"):
-        names, derived = map(_split, line.split(":"))
-        stems = [word[:-1] for word in derived if word.endswith("ي")]
-        groups[:0] = [[stem + ending for stem in stems] for ending in _ADJECTIVE_ENDINGS]
-        groups.append(names)
-    return {spelling: group for group in groups for spelling in group}
+    rows = [*_lines("spellings.txt"), *_lines("countries.txt")]
+    groups = [_split(part) for row in rows for part in row.split(":")]
+    stems = [[word[:-1] for word in group if word.endswith("ي")] for group in groups]
+    inflected = [[stem + end for stem in each] for each in stems for end in _ADJECTIVE_ENDINGS]
+    names = [_split(row.split(":")[0]) for row in rows]
+    # Names come last and win, because سورية is more often the country than the adjective.
+    return {spelling: group for group in inflected + names for spelling in group}
 
 
 @cache
