@@ -110,7 +110,7 @@ class Backtest:
         oldest, after_newest = span[0], span[1] + INSTANT
         start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
         memory = max(map(memory_of, config.alerts), default=timedelta())
-        recording = Recording(connection, start - memory, end - INSTANT)
+        recording = Recording(connection, start - memory, end)
         days = min(count_timed_days(connection, start, end, config.timezone), (end - start) / DAY)
         return cls(recording.history, config, start, end, max(days, 1))
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from monitor.alerts.history import History, Timeline
+from monitor.core.clock import INSTANT
 from monitor.core.headline import Headline
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Counted
@@ -67,7 +68,7 @@ class Recording:
                 for each in counted(self._connection, selection)
             ]
 
-        return self._timelines.setdefault(scope, Timeline(load, self._end))
+        return self._timelines.setdefault(scope, Timeline(load, self._end - INSTANT))
 
     def _fetch(self, ids: Collection[int]) -> dict[int, Headline]:
         return {

@@ -42,7 +42,9 @@ def heading(notice: Notice, language: Language) -> str:
     }[notice.change]
     built_in = {"feed-failing": _("feed failing"), "feed-silent": _("feed silent")}
     name = built_in.get(notice.kind, notice.rule)
-    return f"{state}: {name}" + (f" ({notice.outlet})" if notice.outlet else "")
+    heading = f"{state}: {name}" + (f" ({notice.outlet})" if notice.outlet else "")
+    held_back = _("{heading}, not sent because {rule} had told it")
+    return held_back.format(heading=heading, rule=notice.told_by) if notice.told_by else heading
 
 
 def sentence(notice: Notice, language: Language, zone: ZoneInfo) -> str:

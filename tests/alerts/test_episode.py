@@ -7,13 +7,15 @@ from tests.support.newsroom import NOON, minutes
 levels = st.sampled_from(["critical", "warning", "easing", "clear", "no data"])
 
 
-def told(readings, pacing=None):
+def told(readings, pacing=None, grown=False):
     """What people hear, one entry an evaluation, five minutes apart."""
     episode, heard = None, []
     for place, reading in enumerate(readings):
         level, more = (reading, {}) if isinstance(reading, str) else reading
         now = NOON + minutes(5 * place)
-        step = advance(episode, ("rule", ""), Reading(level), pacing or Pacing(), now, **more)
+        step = advance(
+            episode, ("rule", ""), Reading(level, grown=grown), pacing or Pacing(), now, **more
+        )
         episode = step.episode if step.episode and not step.episode.ended else None
         heard.append(None if step.silenced else step.change)
     return heard
@@ -57,6 +59,13 @@ def test_what_began_in_a_silence_is_told_when_it_ends():
 
 def test_whoever_heard_an_alert_begin_hears_it_end_even_in_a_silence():
     assert told(["warning", ("clear", {"silenced": True})]) == ["firing", "resolved"]
+
+
+def test_with_a_limit_on_updates_nothing_else_follows_the_first_message():
+    heard = told(
+        ["warning", "critical", "easing", "critical", "clear"], Pacing(most_updates=2), True
+    )
+    assert heard == ["firing", "update", "update", None, None]
 
 
 @given(st.lists(levels, max_size=40), st.sampled_from([0, 5, 15]))

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import event
 
 from monitor.core.clock import DAY
 from monitor.core.item import Item
@@ -198,7 +199,7 @@ def test_a_change_of_model_raises_no_alert_and_keeps_corrections(newsroom):
     assert newsroom.changes() == []
 
 
-def test_another_models_past_is_no_baseline(newsroom):
+def test_another_models_past_is_labelled_again_before_it_is_compared(newsroom):
     newsroom.configure(**rule(kind="shift"))
     newsroom.publish(30, 170, over=DAY)
     newsroom.now += 3 * HOUR
@@ -367,3 +368,31 @@ def test_an_alert_that_began_with_no_webhook_is_sent_once_there_is_one(newsroom)
     newsroom.configure()
     assert newsroom.changes() + newsroom.changes() == ["firing"]
     assert len(newsroom.messages()) == 1
+
+
+def test_the_normal_volume_stays_fixed_during_an_episode(newsroom):
+    newsroom.configure(**rule(kind="volume", window="1h", remind_every="1h"))
+    for _ in range(4):
+        for stories in (4, 16):
+            newsroom.publish(0, stories)
+            newsroom.now += HOUR
+        newsroom.now += DAY - 2 * HOUR
+    notices = []
+    for _ in range(2):
+        newsroom.publish(0, 24)
+        notices += newsroom.notices()
+        newsroom.now += HOUR
+    assert [(n.change, n.evidence.normal) for n in notices] == [("firing", 4), ("reminder", 4)]
+
+
+def test_a_per_outlet_rule_reads_its_history_once_however_many_outlets_there_are(newsroom):
+    newsroom.configure(**rule(kind="volume", per_outlet=True, min_headlines=1))
+    statements, counts = [], []
+    event.listen(newsroom.database.engine, "before_execute", lambda *_: statements.append(1))
+    for outlets in ("A", "BCDEFGH"):
+        for outlet in outlets:
+            newsroom.publish(0, 4, over=4 * DAY, outlet=outlet)
+        statements.clear()
+        newsroom.notices()
+        counts.append(len(statements))
+    assert counts[0] == counts[1]
