@@ -114,6 +114,7 @@ def paths(first, last):
         f"/headlines?q={MODERATE}&outlet={OUTLETS[0]}&emotion=disgust",
         f"/headlines?q={COMMON}&outlet={OUTLETS[0]}&emotion=disgust",
         f"/headlines?q={FREQUENT}&from={first}&to={first + 30 * DAY}",
+        f"/events/{HEADLINES // 2}",
         "/alerts",
         "/feeds",
         "/reports",

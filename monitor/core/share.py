@@ -92,6 +92,8 @@ def tally_by_outlet(headlines: Iterable[Counted]) -> dict[str, Tally]:
 def pooled(tallies: Iterable[Tally]) -> Tally:
     """Windows that do not overlap, added up. A range of days is the sum of its days."""
     parts = list(tallies)
+    if len(parts) == 1:
+        return parts[0]
     return Tally(
         {name: math.fsum([part.weights.get(name, 0) for part in parts]) for name in EMOTIONS},
         sum(part.total for part in parts),

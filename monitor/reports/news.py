@@ -65,7 +65,9 @@ def movers(
         moved = effect(group)
         return moved if verdict == "higher" else -moved if verdict == "lower" else abs(moved)
 
-    groups = [group for group in by_event(headlines) if len(group) >= MIN_MOVER_STORIES]
+    # An event with fewer headlines than this cannot have a notable effect.
+    fewest = max(MIN_MOVER_STORIES, figure.total * MIN_EFFECT / (1 + MIN_EFFECT))
+    groups = [group for group in by_event(headlines) if len(group) >= fewest]
     return [
         Mover(**dict(event), effect=effect(group))
         for group in nlargest(MOST_MOVERS, groups, key=strength)

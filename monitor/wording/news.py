@@ -9,7 +9,7 @@ from monitor.wording.message import LinkedHeadline
 from monitor.wording.speaker import Speaker
 
 EVENTS_IN_FRONT = 5
-OUTLETS_NAMED = 4
+OUTLETS_NAMED = 3
 EMOTIONS_NAMED = 3
 
 
@@ -47,7 +47,8 @@ def continuing(say: Speaker, began: datetime, first: datetime) -> str:
 
 
 def effect(say: Speaker, mover: Mover) -> str:
-    return say.gettext("{change} pts", change=say.points(mover.effect))
+    points, change = abs(round(100 * mover.effect)), say.points(mover.effect)
+    return say.ngettext("{change} point", "{change} points", points, change=change)
 
 
 def main_news(say: Speaker, overview: Overview) -> list[LinkedHeadline]:

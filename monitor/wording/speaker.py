@@ -40,9 +40,9 @@ class Speaker:
     def gettext(self, message: str, /, **values: object) -> str:
         return translations(self.language).gettext(message).format(**values)
 
-    def ngettext(self, one: str, many: str, count: int) -> str:
+    def ngettext(self, one: str, many: str, count: int, **values: object) -> str:
         form = translations(self.language).ngettext(one, many, count)
-        return form.format(count=self.number(count))
+        return form.format(count=self.number(count), **values)
 
     def apart(self, text: str) -> str:
         """Outside text that keeps its own direction in a sentence, and leaves the rest alone."""
