@@ -67,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._answer(HTTPStatus.OK, b"ok")
 
     def log_message(self, *_: object, **__: object) -> None:
-        """The tour tells what happens."""
+        """Requests are not logged, because they would interrupt the tour."""
 
     def _answer(self, status: HTTPStatus, body: bytes) -> None:
         self.send_response(status)

@@ -165,6 +165,6 @@ def _without_markup(mrkdwn: str) -> str:
 
 
 def _open_in_graphical_browser(url: str) -> None:
-    """A text browser would take over the terminal."""
+    """Without TERM no text browser is chosen, which would take over the terminal."""
     os.environ.pop("TERM", None)
     webbrowser.open(url)

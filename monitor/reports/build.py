@@ -23,7 +23,7 @@ from monitor.core.share import Tally
 from monitor.reports import news
 from monitor.reports.coverage import absent_outlets, find_gaps, notable_share
 from monitor.reports.outlet_mix import with_present_mix
-from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
+from monitor.reports.series import bounds, daily_series, during, hourly_series
 from monitor.reports.terms import rising_terms
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, overall, segment
 from monitor.store.history import first_run, notices_between
@@ -130,7 +130,7 @@ def build_overview(
         versus_normal=verdict,
         normal_days=normal_days,
         hours_compared=hours,
-        detail=hourly_series(by_hour(timed, start, end), negative, gaps)
+        detail=hourly_series(timed, start, end, negative, gaps)
         if single
         else daily_series({day: by_day[day] for day in days.each()}, negative, gaps, zone),
         history=past,
@@ -145,11 +145,9 @@ def build_overview(
             absent_outlets=absent_outlets(outlets, configured, normal_days) if figure.total else (),
             empty_days=0 if single else count_empty(by_day, days, now, config),
             untimed=figure.headlines - len(timed) if single else 0,
-            pruned=count_pruned(connection, Selection(start=start, end=end)) if thorough else 0,
+            pruned=count_pruned(connection, during(days, zone)) if thorough else 0,
             normal_for_mix=notable_share(expected, normal_figure) if verdict else None,
-            model_changed=model_changed(
-                connection, bounds(needed, zone)[0], end, thorough=thorough
-            ),
+            model_changed=model_changed(connection, during(needed, zone), thorough=thorough),
         ),
     )
 
@@ -157,7 +155,7 @@ def build_overview(
 def _terms(connection: Connection, config: Config, days: Days, negative: float) -> list[Term]:
     one_in = 1 + int(negative) // MOST_TITLES_FOR_TERMS
     now, earlier = (
-        story_titles(connection, config.negative, *bounds(period, config.timezone), one_in)
+        story_titles(connection, during(period, config.timezone, config.negative), one_in)
         for period in (days, days.before(max(TERM_BASELINE_DAYS, days.length)))
     )
     return rising_terms(now, earlier)

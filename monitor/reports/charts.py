@@ -1,7 +1,7 @@
 """Scales, labels and stacks for Charts.css, which draws them from tables without any script."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -11,13 +11,8 @@ from monitor.wording.sentences import reading
 from monitor.wording.speaker import Speaker
 
 STACKING: tuple[Emotion, ...] = (
-    "anger",
-    "fear",
-    "disgust",
-    "sadness",
-    "neutral",
-    "surprise",
-    "happiness",
+    *("anger", "fear", "disgust", "sadness"),
+    *("neutral", "surprise", "happiness"),
 )
 GRID_LINES = 4
 MOST_LABELS = 5
@@ -32,10 +27,10 @@ class Column:
 
     label: str
     description: str
-    stack: list[tuple[Emotion, float]]
     link: str | None
     gap: bool
-    missing: bool
+    stack: Sequence[tuple[Emotion, float]] = ()
+    missing: bool = False
     whisker: tuple[float, float] | None = None
 
 
@@ -72,20 +67,17 @@ def count_chart(
     """Stories, stacked by emotion."""
     most = max(point.figure.total for point in series.points)
     step = _round_up(most / GRID_LINES)
-    # An hour may well pass without a headline, but a whole day does not.
+    # An empty hour is drawn as zero, but an empty day means that data is missing.
     zero_is_real = series.step == "hour" and most > 0
     columns = [
-        _column(
-            say,
-            series,
-            number,
-            [(name, point.figure.emotions[name] / step / GRID_LINES) for name in emotions],
-            link,
+        replace(
+            column,
+            stack=_stack(point, emotions, step * GRID_LINES),
             missing=not point.figure.total
             and point.start < now
             and (point.gap or not zero_is_real),
         )
-        for number, point in enumerate(series.points)
+        for point, column in _blank_columns(say, series, link)
     ]
     ticks = [say.number(step * line) for line in range(GRID_LINES + 1)]
     return Chart(columns, ticks, list(emotions))
@@ -102,52 +94,37 @@ def share_chart(
     whiskers: bool = False,
 ) -> Chart:
     """The share of some emotions, stacked, with a line at the `reference` share."""
-    stacks = [
-        []
-        if point.figure.share is None
-        else [(name, point.figure.emotions[name] / point.figure.total) for name in emotions]
-        for point in series.points
-    ]
-    intervals = [point.figure.interval if whiskers else None for point in series.points]
-    heights = [sum(share for _, share in stack) for stack in stacks if stack]
-    top = share_scale([reference, *heights, *(each[1] for each in intervals if each)])
+    figures = [point.figure for point in series.points if point.figure.interval]
+    heights = [sum(each.emotions[name] for name in emotions) / each.total for each in figures]
+    whisker_tops = [each.interval[1] for each in figures if each.interval and whiskers]
+    top = share_scale([reference, *heights, *whisker_tops])
     columns = [
-        _column(
-            say,
-            series,
-            number,
-            [(name, share / top) for name, share in stack],
-            link,
-            missing=not stack and series.points[number].start < now,
+        replace(
+            column,
+            stack=_stack(point, emotions, point.figure.total * top),
+            whisker=(interval[0] / top, interval[1] / top) if whiskers else None,
         )
-        for number, stack in enumerate(stacks)
-    ]
-    columns = [
-        replace(column, whisker=interval and (interval[0] / top, interval[1] / top))
-        for column, interval in zip(columns, intervals, strict=True)
+        if (interval := point.figure.interval)
+        else replace(column, missing=point.start < now)
+        for point, column in _blank_columns(say, series, link)
     ]
     ticks = [say.percent(top * line / GRID_LINES) for line in range(GRID_LINES + 1)]
     return Chart(columns, ticks, list(emotions), None if reference is None else reference / top)
 
 
-def _column(
-    say: Speaker,
-    series: Series,
-    number: int,
-    stack: list[tuple[Emotion, float]],
-    link: PointLink | None,
-    *,
-    missing: bool,
-) -> Column:
-    point = series.points[number]
-    return Column(
-        label=_axis_label(say, series, number),
-        description=f"{say.period(point, series.step)}\n{reading(say, point.figure)}",
-        stack=[(name, size) for name, size in stack if size],
-        link=link(point, series.step) if link and point.figure.total else None,
-        gap=point.gap,
-        missing=missing,
-    )
+def _blank_columns(
+    say: Speaker, series: Series, link: PointLink | None
+) -> Iterator[tuple[Point, Column]]:
+    for number, point in enumerate(series.points):
+        description = f"{say.period(point, series.step)}\n{reading(say, point.figure)}"
+        address = link(point, series.step) if link and point.figure.total else None
+        yield point, Column(_axis_label(say, series, number), description, address, point.gap)
+
+
+def _stack(point: Point, emotions: Sequence[Emotion], full: float) -> list[tuple[Emotion, float]]:
+    """Each emotion's stories, as a part of the `full` number that would fill the column."""
+    stories = point.figure.emotions
+    return [(name, stories[name] / full) for name in emotions if stories[name]]
 
 
 def _axis_label(say: Speaker, series: Series, number: int) -> str:

@@ -67,7 +67,7 @@ def _stops(
 
 
 def _outages(connection: Connection, start: datetime, end: datetime) -> list[Gap]:
-    """An outlet's feeds often fail together, which makes one gap."""
+    """Overlapping outages of one outlet's feeds are joined into one gap."""
     gaps: list[Gap] = []
     for outage in sorted(outages_during(connection, start, end), key=lambda row: row.outlet):
         since, until = max(outage.started, start), min(outage.ended or end, end)

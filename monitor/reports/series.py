@@ -1,5 +1,6 @@
 """Shares over time: by hour from headlines, by anything longer from whole days."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 from monitor.core.clock import DAY, Days, day_start
 from monitor.core.emotions import Emotion
 from monitor.core.report import Figure, Gap, Point, Series, TimeStep
+from monitor.core.selection import EVERYTHING, Selection
 from monitor.core.share import Counted, Tally, pooled, tally
 
 HOUR = timedelta(hours=1)
@@ -20,22 +22,22 @@ def bounds(days: Days, zone: ZoneInfo) -> tuple[datetime, datetime]:
     return day_start(days.first, zone), day_start(days.last + DAY, zone)
 
 
-def by_hour(
-    headlines: Iterable[Counted], start: datetime, end: datetime
-) -> list[tuple[datetime, list[Counted]]]:
-    hours = defaultdict(list)
-    for headline in headlines:
-        hours[(headline.published - start) // HOUR].append(headline)
-    count = -((start - end) // HOUR)
-    return [(start + number * HOUR, hours[number]) for number in range(count)]
+def during(days: Days, zone: ZoneInfo, emotions: tuple[Emotion, ...] = ()) -> Selection:
+    return Selection(EVERYTHING, *bounds(days, zone), emotions=emotions)
 
 
 def hourly_series(
-    hours: Iterable[tuple[datetime, list[Counted]]],
+    headlines: Iterable[Counted],
+    start: datetime,
+    end: datetime,
     emotions: Collection[Emotion],
     gaps: Sequence[Gap],
 ) -> Series:
-    points = [_point(at, at + HOUR, tally(found), emotions, gaps) for at, found in hours]
+    hours = defaultdict(list)
+    for headline in headlines:
+        hours[start + (headline.published - start) // HOUR * HOUR].append(headline)
+    starts = (start + number * HOUR for number in range(math.ceil((end - start) / HOUR)))
+    points = [_point(at, at + HOUR, tally(hours[at]), emotions, gaps) for at in starts]
     return Series(step="hour", points=points)
 
 

@@ -28,7 +28,7 @@ Words = tuple[str, ...]
 
 
 def rising_terms(titles: Sequence[str], earlier: Sequence[str]) -> list[Term]:
-    """Nothing can be said to rise without enough earlier titles."""
+    """The terms that rose most. There are none if the earlier titles are too few to compare."""
     if len(earlier) < MIN_EARLIER_TITLES:
         return []
     now = Counter(chain.from_iterable(set(_keys(_words(title))) for title in titles))
@@ -59,7 +59,7 @@ def rising_terms(titles: Sequence[str], earlier: Sequence[str]) -> list[Term]:
 
 
 def _distinct(found_in: dict[Words, set[int]]) -> list[Words]:
-    """The first terms that tell different news. A pair stands for a word that seldom leaves it."""
+    """The first terms that tell different news. A word mostly found in a pair gives way to it."""
     chosen: list[Words] = []
     for term, titles in found_in.items():
         pairs = (other for other in found_in if len(other) > 1 and set(term) < set(other))
@@ -86,6 +86,6 @@ def _singles_and_pairs(words: Sequence[str]) -> Iterator[Words]:
 
 @lru_cache(maxsize=16_384)
 def _key(word: str) -> str:
-    """Blind to spelling and the article. Empty for what cannot be part of a term."""
+    """A word without its spelling variants and article, or empty if it cannot be in a term."""
     folded = fold(word)
     return "" if len(folded) < SHORTEST_WORD or folded in _STOP_WORDS else without_article(folded)

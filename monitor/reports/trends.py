@@ -16,7 +16,7 @@ from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Segment, Ser
 from monitor.core.selection import Scope, Selection
 from monitor.core.share import Tally, pooled
 from monitor.reports.coverage import find_gaps
-from monitor.reports.series import bounds, by_hour, daily_series, hourly_series
+from monitor.reports.series import bounds, daily_series, during, hourly_series
 from monitor.store.stories import model_changed
 from monitor.store.tallies import DayTally, counted, daily_tallies
 
@@ -34,7 +34,7 @@ def build_trend(
 ) -> Trend:
     zone = config.timezone
     start, end = bounds(days, zone)
-    # Each outlet is a scope of its own in the cached days, so choosing one needs no new count.
+    # The cache holds each day's tally for every outlet, so choosing an outlet needs no new count.
     days_counted = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
     gaps = find_gaps(connection, config, start, end, now)
     if scope.outlets:
@@ -51,7 +51,7 @@ def build_trend(
     if days.length <= MOST_DAYS_BY_HOUR and (
         timed := counted(connection, Selection(scope, start, end, timed=True))
     ):
-        series = hourly_series(by_hour(timed, start, end), emotions, gaps)
+        series = hourly_series(timed, start, end, emotions, gaps)
         untimed = figure.headlines - len(timed)
     return Trend(
         first_day=days.first,
@@ -68,7 +68,7 @@ def build_trend(
             gaps=gaps,
             empty_days=0 if scope.query else count_empty(tallies, days, now, config),
             untimed=untimed,
-            model_changed=model_changed(connection, start, end, thorough=False),
+            model_changed=model_changed(connection, during(days, zone), thorough=False),
         ),
     )
 

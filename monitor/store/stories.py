@@ -1,43 +1,28 @@
 """What a report reads beyond the counts: the titles of stories, and which models labelled them."""
 
-from collections.abc import Collection
-from datetime import datetime
+from sqlalchemy import Connection, select
 
-from sqlalchemy import ColumnElement, Connection, select
-
-from monitor.core.emotions import Emotion
-from monitor.store.selection import LISTED
+from monitor.core.selection import Selection
+from monitor.store.selection import LISTED, conditions
 from monitor.store.tables import headlines
 
 _column = headlines.c
 
 
-def _between(start: datetime, end: datetime) -> ColumnElement[bool]:
-    return (_column.published >= start) & (_column.published < end)
-
-
-def story_titles(
-    connection: Connection,
-    emotions: Collection[Emotion],
-    start: datetime,
-    end: datetime,
-    one_in: int = 1,
-) -> list[str]:
-    """One title for each story with these emotions, or for one story in so many."""
+def story_titles(connection: Connection, selection: Selection, one_in: int = 1) -> list[str]:
+    """One title for each selected story, or for one story in so many."""
     rows = connection.execute(
         select(_column.story, _column.title)
-        .where(_between(start, end), _column.emotion.in_(emotions), _column.story % one_in == 0)
-        .where(LISTED)
+        .where(LISTED, _column.story % one_in == 0, *conditions(connection, selection))
         .order_by(_column.published, _column.id)
     )
     return list({row.story: row.title for row in rows}.values())
 
 
-def model_changed(
-    connection: Connection, start: datetime, end: datetime, *, thorough: bool
-) -> bool:
-    """Whether several models labelled this time. The quick test compares only its two ends."""
-    models = select(_column.model).where(_between(start, end), _column.model.is_not(None))
+def model_changed(connection: Connection, period: Selection, *, thorough: bool) -> bool:
+    """Whether several models labelled a period. The quick test compares only its two ends."""
+    labelled = (_column.model.is_not(None), *conditions(connection, period))
+    models = select(_column.model).where(*labelled)
     first = connection.scalar(models.order_by(_column.published).limit(1))
     if thorough and first:
         return connection.scalar(models.where(_column.model != first).limit(1)) is not None

@@ -41,7 +41,7 @@ def required_token(config: Config, listening_on: str) -> str | None:
 
 
 def feed_key() -> str | None:
-    """Opens the calm feed and nothing else, because a news reader keeps its address in the open."""
+    """A key for the calm feed alone, because news readers do not keep addresses secret."""
     token = _token()
     return token and hmac.new(token.encode(), b"feed", "sha256").hexdigest()[:32]
 

@@ -167,7 +167,7 @@ def prometheus_metrics() -> Response:
 
 
 def _takes(*names: str) -> None:
-    """A misspelt filter would otherwise return everything, looking like an answer."""
+    """Refuse other parameters, because a misspelt filter would return everything."""
     for name in request.args:
         require_known("parameter", name[:40], list(names))
         if name != "emotion" and len(request.args.getlist(name)) > 1:

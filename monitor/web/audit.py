@@ -57,5 +57,5 @@ def paired_interval(over: int, under: int, size: int) -> tuple[float, float]:
 
 
 def _proportion(count: int, size: int) -> Figure:
-    # A tally counts by emotion; any one will do to stand for "agreed".
+    # A tally counts only emotions, so "neutral" stands in for the headlines that were agreed on.
     return Figure.of(Tally({"neutral": count}, size, size), ["neutral"])

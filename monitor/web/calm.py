@@ -60,7 +60,7 @@ def _left_out(visit: Visit) -> tuple[Emotion, ...]:
 
 
 def _entries(visit: Visit, count: int) -> list[Headline]:
-    """The newest stories, each as its first headline. Unlabelled ones might be anything."""
+    """The newest stories, each as its first headline. Those with no label are left out."""
     without = _left_out(visit)
     allowed = tuple(emotion for emotion in EMOTIONS if emotion not in without)
     if not allowed:

@@ -42,7 +42,7 @@ def ask(audit: bool) -> str:
             audit=audit,
             person=person,
             headline=headline,
-            # Seeing the suggestion must not let anyone change their blind answer.
+            # An audited headline never shows the suggestion, so that its answer stays blind.
             hidden=audit or "hide" in request.args or bool(earlier and earlier.audit),
             earlier=earlier,
             skipped=skipped,

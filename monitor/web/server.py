@@ -1,7 +1,6 @@
 """Running the dashboard beside whatever else the process does."""
 
 import logging
-import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -68,7 +67,4 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise OSError(
-            error.errno, f"the dashboard cannot listen on {host}:{port}: {cause}"
-        ) from None
+        raise OSError(f"the dashboard cannot listen on {host}:{port}: {error.strerror}") from None
