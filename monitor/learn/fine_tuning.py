@@ -47,7 +47,7 @@ def learn_subjects(
     trained[table_positions(model.vocabulary, own_keys)] = 1
     model.network.requires_grad_(False)
     vectors = model.network.get_parameter("table.vectors").requires_grad_()
-    vectors.register_hook(lambda gradient: gradient * trained.to(gradient.device))
+    vectors.register_hook(lambda grad: grad * trained.to(grad.device))  # type: ignore[no-untyped-call]
     fit(model, texts, targets, _for_rows(ON_SUBJECTS, rows, seed))
     # The largest values set the scale of the int8 table, and a new scale would shift every word.
     limit = before.abs().amax(0)
@@ -87,11 +87,11 @@ def _for_rows(usual: Hyperparameters, rows: Sequence[Example], seed: int) -> Hyp
     return replace(usual, epochs=epochs, seed=seed)
 
 
-def _keys(model: Model, texts: Sequence[str]) -> NDArray[np.uint32]:
-    return np.frombuffer(b"".join(model.encode(texts)), np.uint32)
+def _keys(model: Model, texts: Sequence[str]) -> NDArray[np.int64]:
+    return np.frombuffer(b"".join(model.encode(texts)), np.uint32).astype(np.int64)
 
 
-def _add_keys(model: Model, keys: NDArray[np.integer]) -> torch.Tensor:
+def _add_keys(model: Model, keys: NDArray[np.int64]) -> torch.Tensor:
     """Give new keys vectors of zero, which is how unknown ones read. Returns the new table."""
     vocabulary = np.union1d(model.vocabulary, keys)
     positions = torch.from_numpy(np.append(0, table_positions(model.vocabulary, vocabulary)))
