@@ -100,6 +100,7 @@ def agreement(
     """Measure how far labellers agree (Fleiss' kappa), and give their majority labels."""
     from monitor.cli.results import print_results
     from monitor.config import load_config
+    from monitor.files.output import open_output
     from monitor.files.spreadsheet import write_csv
     from monitor.learn.results import ResultTable
     from monitor.research.agreement import majority_labels, read_votes, summary
@@ -121,7 +122,7 @@ def agreement(
     ]
     if out:
         agreed = tables.pop()
-        with out.open("w", encoding="utf-8", newline="") as target:
+        with open_output(out) as target:
             write_csv(target, agreed.header, agreed.rows)
     print_results(tables, output_format)
 

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from monitor.text.normalise import words
 from monitor.text.prefixes import ARTICLE, attach, particles
 
-_ENDINGS = ("", "ا", "ه", "ات", "ي", "يه", "يين", "يون")
+_ENDINGS = ("", "ا", "ه", "ات", "ين", "ون", "ي", "يه", "يين", "يون")
 
 
 def words_and_pairs(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from monitor.emotion.classifier import Classifier
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, VIEWS
 from monitor.emotion.subjects import Subjects
+from monitor.files.output import write_whole
 from monitor.learn.model import Model
 from monitor.learn.network import Shape, TwoLevelCNN, WordTable
 
@@ -62,7 +63,7 @@ def save_model(model: Model, path: Path) -> None:
     helper.set_model_props(graph, metadata)
     digest = hashlib.sha256(graph.SerializeToString()).hexdigest()
     helper.set_model_props(graph, metadata | {"version": digest[:VERSION_LENGTH]})
-    path.write_bytes(graph.SerializeToString())
+    write_whole(path, graph.SerializeToString())
 
 
 def _export(network: TwoLevelCNN) -> onnx.ModelProto:

@@ -9,7 +9,7 @@ import numpy as np
 from monitor.core.emotions import NEGATIVE
 from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.subjects import Subjects
-from monitor.learn.evaluation import comparison_table, evaluate
+from monitor.learn.evaluation import MEASURES, comparison_table, evaluate
 from monitor.learn.fine_tuning import learn_corrections, learn_sample, learn_subjects
 from monitor.learn.labelled import Example, read_written, texts_of
 from monitor.learn.model import Model
@@ -26,6 +26,7 @@ MIN_STORED, MAX_NEWS = 1000, 6000
 MIN_SAMPLE, MIN_AGREEMENT = 100, 0.4
 # Up to this part of the corrections may lie off the subjects without the whole model changing.
 IGNORED_PART = 0.2
+_MUST_RAISE_ONE = MEASURES["accuracy"], MEASURES["negative F1"]
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def judge(
     """Old against new, and the reasons not to use the new one. `rows` includes `held_out`."""
     before, after = (evaluate(model, held_out) for model in (old, new))
     faults = []
-    if after.confusion.accuracy <= before.confusion.accuracy:
+    gains = (of(after.confusion) - of(before.confusion) for of in _MUST_RAISE_ONE)
+    if not any(gain > 0 for gain in gains):
         faults.append("It is no better than the old model on the held-out rows.")
 
     groups = {"other news": [text for text in lesson.watched if not lesson.subjects.of(text)]}

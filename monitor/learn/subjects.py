@@ -4,21 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from math import log
 
-from stop_words import get_stop_words
-
 from monitor.emotion.subjects import Subjects, words_and_pairs, written_forms
-from monitor.text.normalise import fold, is_arabic
+from monitor.text.normalise import is_arabic
 from monitor.text.prefixes import SHORTEST_STEM, without_article
+from monitor.text.stop_words import STOP_WORDS
 
 # Each subject accounts for this part of the headlines, and for this many at least.
-MIN_PART, MIN_HEADLINES = 0.05, 4
+MIN_PART, MIN_HEADLINES = 0.1, 8
 # A subject is named this many times as often in the headlines as in other news.
 MIN_RATIO = 3
 # Any set of headlines has some common words. They are its subjects only if they cover this much.
 MIN_COVERED = 0.6
 MAX_SUBJECTS, CANDIDATES = 6, 100
-
-_STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
 
 
 def find_subjects(texts: Sequence[str], news: Sequence[str]) -> Subjects:
@@ -28,7 +25,7 @@ def find_subjects(texts: Sequence[str], news: Sequence[str]) -> Subjects:
     murder, "killing" is common, but it is not what they are about.
     """
     own, other = ([set(words_and_pairs(text)) for text in each] for each in (texts, news))
-    counts = Counter(without_article(term) for terms in own for term in sorted(terms - _STOP_WORDS))
+    counts = Counter(without_article(term) for terms in own for term in sorted(terms - STOP_WORDS))
     in_news = Counter(term for terms in other for term in terms)
     ranked = []
     for name, _ in counts.most_common(CANDIDATES):

@@ -13,7 +13,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
-from stop_words import get_stop_words
 
 from monitor.core.errors import InputError
 from monitor.core.progress import track
@@ -24,14 +23,14 @@ from monitor.learn.results import ResultTable, confusion_table
 from monitor.research import splits
 from monitor.research.social import SocialModel
 from monitor.research.splits import Split
-from monitor.text.normalise import fold, words
+from monitor.text.normalise import words
+from monitor.text.stop_words import STOP_WORDS
 
 PAPER_ROWS = 5108
 TEST_TENTHS = 3
 NGRAMS = {"unigrams": 1, "bigrams": 2, "trigrams": 3}
 SELECTED = (800, 1200, 2500, 3600, 5000, 7000, 8500, None)
 
-_STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
 _ARABIC_WORD = re.compile("[\u0621-\u064a]+")
 
 
@@ -52,7 +51,7 @@ class GridCell:
 def clean(tweet: str) -> list[str]:
     """The Arabic words of a tweet, less stop words. Three or more of a letter become one."""
     plain = (STRETCHED.sub(r"\1", word) for word in words(without_links(tweet)))
-    return [word for word in plain if _ARABIC_WORD.fullmatch(word) and word not in _STOP_WORDS]
+    return [word for word in plain if _ARABIC_WORD.fullmatch(word) and word not in STOP_WORDS]
 
 
 def grid(split: Split, seed: int, *, balanced: bool = False) -> list[GridCell]:
