@@ -81,7 +81,7 @@ def init(config: ConfigPath = None) -> None:
 @commands.command(rich_help_panel="Run")
 def check(
     notify: Annotated[
-        bool, typer.Option("--notify", help="Also send each webhook a test message.")
+        bool, typer.Option("--notify", help="Also send a test message to each destination.")
     ] = False,
     config: ConfigPath = None,
 ) -> None:

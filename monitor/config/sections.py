@@ -117,7 +117,7 @@ class Reports(Section):
 
 class Email(Section):
     host: Name
-    port: int = Field(default=587, ge=1, le=65_535)
+    port: int | None = Field(default=None, ge=1, le=65_535)
     security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
     username: str | None = None
     password: Secret = Secret()

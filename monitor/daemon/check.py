@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Literal
 
-import httpx
-
 from monitor.config import Config, Webhook
+from monitor.config.sections import EMAIL_DESTINATION
 from monitor.core.clock import utc_now
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.core.feed import Feed, unread_note
@@ -23,10 +22,12 @@ from monitor.sources.fetch import Fetcher
 from monitor.store.database import Database, open_database
 from monitor.web.server import serving
 
+Mark = Literal["ok", "note", "FAILED"]
+
 
 @dataclass(frozen=True)
 class CheckResult:
-    verdict: Literal["ok", "note", "FAILED"]
+    verdict: Mark
     subject: str
     detail: str
 
@@ -41,6 +42,7 @@ async def check(config: Config, notify: bool) -> list[CheckResult]:
         Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
         webhook.new_client() as client,
     ):
+        destinations = Destinations(config, client, mail_pages)
         trials: list[tuple[str, Awaitable[str]]] = [
             ("database", asyncio.to_thread(_database, config)),
             ("model", asyncio.to_thread(lambda: Classifier(config.model).version)),
@@ -50,17 +52,19 @@ async def check(config: Config, notify: bool) -> list[CheckResult]:
                 for feed in config.feeds
             ),
             *(
-                (f"webhook {hook.name}", _webhook(client, hook, config, notify))
+                (f"webhook {hook.name}", _webhook(destinations, hook, notify))
                 for hook in config.webhooks
             ),
         ]
+        if config.email:
+            trials.append(("e-mail", _send_test(destinations, EMAIL_DESTINATION, notify)))
         results = await asyncio.gather(*(_result(*trial) for trial in trials))
     if not config.feeds:
         results.append(CheckResult("FAILED", "feeds", "the config lists none"))
     if not config.webhooks:
-        results.append(
-            CheckResult("FAILED" if notify else "note", "webhooks", "the config lists none")
-        )
+        nothing_to_test = notify and not config.email
+        verdict: Mark = "FAILED" if nothing_to_test else "note"
+        results.append(CheckResult(verdict, "webhooks", "the config lists none"))
     return results
 
 
@@ -104,11 +108,15 @@ async def _feed(fetcher: Fetcher, feed: Feed, config: Config) -> str:
     return f"{len(items)} items, {len(dates)} with a date"
 
 
-async def _webhook(client: httpx.AsyncClient, hook: Webhook, config: Config, notify: bool) -> str:
+async def _webhook(destinations: Destinations, hook: Webhook, notify: bool) -> str:
     if hook.address() is None:
         cause = f"{hook.url.env or 'its URL'} is not set, so nothing is sent"
         raise ConfigError(cause) if notify else _NoteError(cause)
+    return await _send_test(destinations, hook.name, notify)
+
+
+async def _send_test(destinations: Destinations, name: str, notify: bool) -> str:
     if not notify:
-        return "its URL is set; --notify sends a test message"
-    await Destinations(config, client, mail_pages).send(hook.name, Trial())
+        return "its address is set; --notify sends a test message"
+    await destinations.send(name, Trial())
     return "a test message was delivered"

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 import structlog
+from pydantic import ValidationError
 
 from monitor.core.clock import Clock
 from monitor.core.errors import DeliveryError
@@ -17,7 +18,10 @@ PACE = timedelta(seconds=1)
 """Slack takes one message a second."""
 FIRST_RETRY = timedelta(seconds=2)
 LONGEST_RETRY = timedelta(minutes=2)
+LONGEST_RETRY_AFTER = timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=3)
+FEWEST_ATTEMPTS = 30
+"""Age alone is no reason to give up: the daemon may have been stopped, or the clock wrong."""
 LEASE = timedelta(seconds=25)
 """Longer than any attempt, so that a second daemon retries only what a dead one had taken."""
 SECONDS_TO_FINISH = 2.5
@@ -31,10 +35,12 @@ def after_attempt(
     """The message's new state, and when its destination may be tried next."""
     if error is None:
         return "sent", now + PACE
-    if error.permanent or now - message.created > GIVE_UP_AFTER:
+    hopeless = now - message.created > GIVE_UP_AFTER and message.attempts >= FEWEST_ATTEMPTS
+    if error.permanent or hopeless:
         return "failed", now + PACE
     if error.retry_after_seconds is not None:
-        return "waiting", now + max(timedelta(seconds=error.retry_after_seconds), PACE)
+        asked = timedelta(seconds=error.retry_after_seconds)
+        return "waiting", now + min(max(asked, PACE), LONGEST_RETRY_AFTER)
     return "waiting", now + min(FIRST_RETRY * 2 ** min(message.attempts - 1, 20), LONGEST_RETRY)
 
 
@@ -65,15 +71,22 @@ class Courier:
     async def _drain(self, destination: str) -> None:
         try:
             while message := await self._next_due(destination):
-                error = None
-                try:
-                    happening = HAPPENINGS.validate_python(message.payload)
-                    await self._destinations.send(destination, happening)
-                except DeliveryError as failure:
-                    error = failure
-                await asyncio.to_thread(self._settle, message, error)
+                error = await self._attempt(message)
+                # A retry is left to the next call, so that every call ends.
+                if await asyncio.to_thread(self._settle, message, error) == "waiting":
+                    return
         finally:
             self._busy.discard(destination)
+
+    async def _attempt(self, message: outbox.Queued) -> DeliveryError | None:
+        try:
+            happening = HAPPENINGS.validate_python(message.payload)
+            await self._destinations.send(message.destination, happening)
+        except ValidationError:
+            return DeliveryError("the stored message cannot be read", permanent=True)
+        except DeliveryError as error:
+            return error
+        return None
 
     async def _next_due(self, destination: str) -> outbox.Queued | None:
         """Waits out the pace, but not a retry's wait."""
@@ -91,7 +104,7 @@ class Courier:
         with self._database.write() as connection:
             return outbox.claim(connection, destination, max(self._clock(), due), LEASE)
 
-    def _settle(self, message: outbox.Queued, error: DeliveryError | None) -> None:
+    def _settle(self, message: outbox.Queued, error: DeliveryError | None) -> outbox.State:
         state, resume = after_attempt(message, error, self._clock())
         with self._database.write() as connection:
             outbox.settle(connection, message, state, str(error) if error else None, resume)
@@ -102,3 +115,4 @@ class Courier:
             about.error("message cannot be delivered", cause=str(error))
         else:
             about.warning("message will be retried", cause=str(error))
+        return state

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from traceback import format_tb
 
 import httpx
+import structlog
 
 from monitor.config import Config
 from monitor.config.sections import EMAIL_DESTINATION
@@ -11,6 +13,8 @@ from monitor.core.errors import DeliveryError
 from monitor.core.happening import Happening
 from monitor.notify.parcel import Parcel, ReportPages
 from monitor.wording.speaker import Speaker
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,14 @@ class Destinations:
             raise DeliveryError("this destination is no longer in the config", permanent=True)
 
     async def _send(self, kind: str, settings: object, say: Speaker, happening: Happening) -> None:
-        # Imported by name, so that a channel nobody uses costs no memory.
-        channel = import_module(f"monitor.notify.channels.{kind}")
         parcel = Parcel(happening, say, self.config.public_url, self.client, self.report_pages)
-        await channel.send(settings, parcel)
+        try:
+            # Imported by name, so that a channel nobody uses costs no memory.
+            await import_module(f"monitor.notify.channels.{kind}").send(settings, parcel)
+        except DeliveryError:
+            raise
+        except Exception as error:
+            # The error's own text is left out, because it may quote a secret.
+            log.error("internal error", where="".join(format_tb(error.__traceback__)))
+            cause = f"sending it caused an internal error ({type(error).__name__})"
+            raise DeliveryError(cause, permanent=True) from None

@@ -10,8 +10,9 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from monitor.config import Config
+from monitor.config import Config, load_config
 from monitor.core.errors import DeliveryError
+from monitor.daemon.check import CheckResult, check
 from monitor.notify.channels import email as mail
 from monitor.notify.destinations import Destinations
 from monitor.reports.render import mail_pages, render_report
@@ -95,14 +96,14 @@ def test_a_password_goes_only_to_a_server_with_a_trusted_certificate(
     context, authority = tls
     passwords = []
 
-    def check(server, session, envelope, mechanism, login):
+    def verify(server, session, envelope, mechanism, login):
         passwords.append(login.password.decode())
         return AuthResult(success=passwords[-1] == PASSWORD, handled=False)
 
     options = {"tls_context" if security == "starttls" else "ssl_context": context}
     account = {"security": security, "username": "monitor", "password": PASSWORD}
     mailbox = Mailbox()
-    with mail_server(mailbox, authenticator=check, auth_require_tls=False, **options) as port:
+    with mail_server(mailbox, authenticator=verify, auth_require_tls=False, **options) as port:
         with pytest.raises(DeliveryError, match="certificate"):
             send(port, **account)
         assert passwords == []
@@ -151,3 +152,35 @@ def test_a_dripping_server_is_hung_up_on(send, monkeypatch):
         done.set()
         server.join()
     assert not refusal.value.permanent
+
+
+def test_a_passing_failure_to_sign_in_is_not_called_a_wrong_password(send):
+    def busy(*_):
+        return AuthResult(success=False, handled=False, message="454 try again later")
+
+    with (
+        mail_server(Mailbox(), authenticator=busy, auth_require_tls=False) as port,
+        pytest.raises(DeliveryError, match="answered 454") as refusal,
+    ):
+        send(port, username="monitor", password=PASSWORD)
+    assert not refusal.value.permanent
+
+
+def test_tls_goes_to_its_own_port_by_default(send, tls, monkeypatch):
+    assert mail.USUAL_PORTS["tls"] == 465
+    monkeypatch.setenv("SSL_CERT_FILE", tls[1])
+    with mail_server(mailbox := Mailbox(), ssl_context=tls[0]) as port:
+        monkeypatch.setitem(mail.USUAL_PORTS, "tls", port)
+        send(None, security="tls")
+    assert len(mailbox.received) == 1
+
+
+def test_check_sends_a_test_mail(install):
+    with mail_server(mailbox := Mailbox()) as port:
+        install.configure(
+            f'[email]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "none"\n'
+            'sender = "m@news.example"\nto = ["desk@news.example"]'
+        )
+        results = asyncio.run(check(load_config(install.path), notify=True))
+    assert results[-1] == CheckResult("ok", "e-mail", "a test message was delivered")
+    assert "test message" in mailbox.received[0].get_content()

@@ -20,6 +20,7 @@ from monitor.wording.message import Message
 
 TIMEOUT_SECONDS = 18
 SECONDS_TO_QUIT = 1
+USUAL_PORTS = {"tls": 465, "starttls": 587, "none": 587}
 
 
 async def send(settings: Email, parcel: Parcel) -> None:
@@ -30,9 +31,10 @@ async def send(settings: Email, parcel: Parcel) -> None:
         permanent = all(refusal.code >= 500 for refusal in error.recipients)
         cause = "the mail server refused every recipient"
         raise DeliveryError(cause, permanent=permanent) from None
-    except aiosmtplib.SMTPAuthenticationError:
-        raise DeliveryError("the mail server refused the user name or password") from None
     except aiosmtplib.SMTPResponseException as error:
+        if isinstance(error, aiosmtplib.SMTPAuthenticationError) and error.code >= 500:
+            # This is retried, so that the mail goes out once the password has been put right.
+            raise DeliveryError("the mail server refused the user name or password") from None
         cause = f"the mail server answered {error.code}"
         raise DeliveryError(cause, permanent=error.code >= 500) from None
     except TimeoutError:
@@ -48,7 +50,7 @@ async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
     """The recipients that were refused."""
     client = aiosmtplib.SMTP(
         hostname=settings.host,
-        port=settings.port,
+        port=settings.port or USUAL_PORTS[settings.security],
         use_tls=settings.security == "tls",
         start_tls=settings.security == "starttls",
     )

@@ -19,4 +19,9 @@ async def send(webhook: Webhook, parcel: Parcel) -> None:
         body |= {"id": id_of(happening), "url": report_url(happening, parcel.public_url)}
     else:
         body = happening.model_dump(mode="json")
-    await post(parcel.client, webhook, body, {EVENT_HEADER: body["id"]})
+    await post(parcel.client, webhook, body, {EVENT_HEADER: body["id"]}, _is_accepted)
+
+
+def _is_accepted(answer: str) -> bool:
+    """Slack's word shows that the address is not a JSON webhook's."""
+    return answer != "invalid_payload"

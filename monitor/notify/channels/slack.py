@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import quote
 
 from monitor.config import Webhook
-from monitor.core.errors import DeliveryError
 from monitor.net.links import is_web_address
 from monitor.notify.parcel import Parcel
 from monitor.notify.webhook import post
@@ -22,14 +21,15 @@ MOST_HEADLINES = 10
 
 Block = dict[str, Any]
 
+# What Slack, and the services that copy its webhooks, answer to a message that they took.
+_ACCEPTED = ("ok", "", "1")
 # Slack has no escape for its formatting signs or for @here, so look-alikes stand in for them.
 _INERT = str.maketrans({"*": "∗", "`": "ˋ", "~": "∼", "@": "＠", "\n": " "})
 
 
 async def send(webhook: Webhook, parcel: Parcel) -> None:
-    answer = await post(parcel.client, webhook, body_of(parcel.message()))
-    if answer.startswith(b"<"):
-        raise DeliveryError("the address is a web page, not a Slack webhook", permanent=True)
+    body = body_of(parcel.message())
+    await post(parcel.client, webhook, body, accepts=lambda answer: answer.lower() in _ACCEPTED)
 
 
 def body_of(message: Message) -> dict[str, Any]:
