@@ -120,7 +120,7 @@ class _Round:
     def _feed_alerts(self) -> Iterator[tuple[Episode | None, Occasion]]:
         current = {(each.rule, each.subject): each for each in self.episodes if not each.ended}
         told_failing = {int(subject) for rule, subject in current if rule == FEED_FAILING}
-        for check in check_feeds(self.feeds, self.config.health, told_failing, self.now):
+        for check in check_feeds(self.feeds, self.config, told_failing, self.now):
             identity, outlet = (check.kind, str(check.state.id)), check.state.feed.outlet
             before, reading = current.get(identity), Reading(check.level)
             silenced = self._silenced(check.kind, outlet)

@@ -15,9 +15,7 @@ commands = typer.Typer()
 def run(
     once: Annotated[
         bool,
-        typer.Option(
-            "--once", help="Poll every feed now, evaluate, deliver what is due, and exit."
-        ),
+        typer.Option("--once", help="Poll every feed now, alert, issue the due reports, and exit."),
     ] = False,
     config: ConfigPath = None,
 ) -> None:
@@ -26,14 +24,12 @@ def run(
 
     from monitor.cli.logs import configure_logging
     from monitor.config import load_config
-    from monitor.core.errors import MonitorError
 
     configure_logging()
     if once:
         from monitor.daemon.once import run_once
 
-        if not run_once(load_config(config)):
-            raise MonitorError("every feed failed")
+        run_once(load_config(config))
     else:
         from monitor.daemon.service import Service
 

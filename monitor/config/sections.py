@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import date, datetime, time, timedelta
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from monitor.config.base import (
     suggestion,
 )
 from monitor.config.rules import DEFAULT_RULES, Rule, Watchlist
+from monitor.core.clock import DAY, local_day
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import ConfigError
 from monitor.core.feed import Feed
@@ -106,6 +107,12 @@ class Reports(Section):
     weekly_on: Annotated[Weekday, AnyCase] | None = None
     folder: ConfigPath = Field(default=Path("reports"), validate_default=True)
     webhooks: tuple[Name, ...] | None = None
+
+    def last_day_due(self, now: datetime, zone: ZoneInfo) -> date:
+        """The latest day whose report's time has come."""
+        today = local_day(now, zone)
+        its_time = datetime.combine(today, self.at, zone).timestamp() <= now.timestamp()
+        return today - (1 if its_time else 2) * DAY
 
     @field_validator("at", mode="before")
     @classmethod

@@ -54,6 +54,10 @@ class FeedState:
         return (self.next_poll or now) <= now and (self.leased_until or now) <= now
 
     @property
+    def last_poll(self) -> datetime | None:
+        return self.last_failure if self.failing_since else self.last_success
+
+    @property
     def answering(self) -> bool:
         return self.last_success is not None and self.failing_since is None
 

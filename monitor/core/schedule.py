@@ -24,6 +24,10 @@ class Schedule:
         """How long a feed stays with the daemon that took it, unless its poll ends first."""
         return 2 * self.timeout
 
+    def is_late(self, leased_until: datetime | None, now: datetime) -> bool:
+        """Whether a feed was taken longer ago than one fetch may last."""
+        return leased_until is not None and now - (leased_until - self.lease) > self.timeout
+
     def round_of(self, moment: datetime) -> datetime:
         return round_down(moment, self.interval)
 

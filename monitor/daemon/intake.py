@@ -50,9 +50,22 @@ class Intake:
         self._classifier, self._zone = setup.classifier, setup.config.timezone
         self._schedule = setup.config.polling.schedule
         self._unstored: deque[_Answer] = deque()
+        self._backlog: list[int] = []
+        """The size of each answer that has arrived and is not yet stored."""
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._backlog
 
     async def take(self, state: FeedState, memory: FeedMemory, fetched: Fetched | None) -> None:
         """Returns once the answer is stored. None means that the server reported no change."""
+        self._backlog.append(size := len(fetched.body) if fetched else 0)
+        try:
+            await self._take(state, memory, fetched)
+        finally:
+            self._backlog.remove(size)
+
+    async def _take(self, state: FeedState, memory: FeedMemory, fetched: Fetched | None) -> None:
         answer = _Answer(state, self._clock())
         if fetched:
             answer.columns = {

@@ -14,7 +14,7 @@ from monitor.core.errors import DeliveryError
 from monitor.core.selection import Selection
 from monitor.daemon.intake import Intake
 from monitor.daemon.poller import Poller
-from monitor.daemon.scheduler import Job
+from monitor.daemon.scheduler import Job, attempt
 from monitor.daemon.startup import Setup
 from monitor.daemon.worker import Worker
 from monitor.events.grouping import REACH
@@ -77,15 +77,17 @@ class Jobs:
     async def rules(self) -> bool:
         """Evaluate the rules if a round of polling has ended since they last were."""
         ended = await self.poller.last_ended_round()
-        if ended <= self._evaluated_round:
+        # A round that lies ahead was evaluated before the clock was set back.
+        if ended <= self._evaluated_round <= self._clock():
             return False
-        await self.end_round(ended)
-        return True
+        return await self.end_round(ended)
 
-    async def end_round(self, ended: datetime) -> None:
-        await self.urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
-        await self.urgent.run(self._evaluate)
-        self._evaluated_round, self._evaluated_at = ended, self._clock()
+    async def end_round(self, ended: datetime) -> bool:
+        # The rules that need no events must run even if grouping fails.
+        await attempt("rules", self._group_recent())
+        self._evaluated_at = await self.urgent.run(self._evaluate)
+        self._evaluated_round = ended
+        return True
 
     async def delivery(self) -> bool:
         return await self._courier.deliver_due()
@@ -125,13 +127,25 @@ class Jobs:
 
     async def close(self) -> None:
         await asyncio.gather(self.urgent.close(), self._patient.close())
-        await Job("polling", self.poller.release_leases, self.tick).attempt()
+        await attempt("polling", self.poller.release_leases())
+
+    async def _group_recent(self) -> None:
+        latest = await self.urgent.run(self._last_round_end)
+        if self._evaluated_at and (latest is None or latest < self._evaluated_at):
+            # The database was restored, so the ids that the finder knows mean other headlines.
+            self._finder = EventFinder(self._database, self._setup.event_models)
+        await self.urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
+
+    def _last_round_end(self) -> datetime | None:
+        with self._database.read() as connection:
+            latest = last_round(connection)
+        return latest.ended if latest else None
 
     def _has_just_polled(self) -> bool:
         """Until it has, the feeds may hold headlines that a report would lack."""
         return self._schedule.follows_on(self._evaluated_at, self._clock())
 
-    def _evaluate(self) -> None:
+    def _evaluate(self) -> datetime:
         now = self._clock()
         notices = evaluate_rules(self._database, self._config, self._setup.classifier, now)
         with self._database.write() as connection:
@@ -147,6 +161,7 @@ class Jobs:
                 **({"outlet": notice.outlet} if notice.outlet else {}),
                 finding=wording.sentence(notice, "en", self._config.timezone),
             )
+        return now
 
     def _issue_reports(self) -> None:
         """A report never changes, so it waits until its headlines have their events."""

@@ -1,26 +1,45 @@
 """`run --once`: each of the daemon's jobs, one time."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from monitor.config import Config
 from monitor.core.clock import Clock, utc_now
+from monitor.core.errors import MonitorError
 from monitor.daemon.jobs import open_jobs
+from monitor.daemon.scheduler import attempt
 from monitor.daemon.startup import Setup, prepared_database
 from monitor.store.database import Database
 
 
-def run_once(config: Config, clock: Clock = utc_now) -> bool:
-    """False if every feed failed."""
+def run_once(config: Config, clock: Clock = utc_now) -> None:
+    """Raises MonitorError if every feed failed, or if a job did."""
     setup = Setup.of(config)
     with prepared_database(config, clock()) as database:
-        return asyncio.run(_each_job(database, setup, clock))
+        asyncio.run(_each_job(database, setup, clock))
 
 
-async def _each_job(database: Database, setup: Setup, clock: Clock) -> bool:
+async def _each_job(database: Database, setup: Setup, clock: Clock) -> None:
     async with open_jobs(database, setup, clock) as jobs:
-        answered = await jobs.poller.poll_all()
-        await jobs.end_round(clock())
-        await jobs.delivery()
-        await jobs.upkeep()
-        await jobs.heartbeat()
-    return answered
+        polling = asyncio.create_task(jobs.poller.poll_all())
+        # The alerts of the feeds that have answered do not wait for a slow host.
+        await asyncio.wait([polling], timeout=setup.config.polling.timeout.total_seconds())
+        while not polling.done():
+            if await attempt("rules", jobs.rules()):
+                await attempt("delivery", jobs.delivery())
+            await asyncio.wait([polling], timeout=jobs.tick.total_seconds())
+        answered = await polling
+
+        steps: list[tuple[str, Callable[[], Awaitable[bool]]]] = [
+            ("rules", lambda: jobs.end_round(clock())),
+            ("delivery", jobs.delivery),
+            ("upkeep", jobs.upkeep),
+            ("reports", jobs.reports),
+            ("delivery", jobs.delivery),
+            ("heartbeat", jobs.heartbeat),
+        ]
+        failed = [name for name, step in steps if await attempt(name, step()) is None]
+    if failed:
+        raise MonitorError(f"the {failed[0]} job failed; the log has the cause")
+    if not answered:
+        raise MonitorError("every feed failed")

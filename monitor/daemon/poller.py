@@ -11,8 +11,10 @@ from monitor.config import Config
 from monitor.core.clock import Clock
 from monitor.core.errors import FeedError, StoreError
 from monitor.core.feed import FeedMemory, FeedState
-from monitor.core.schedule import UNCONDITIONAL_EVERY
+from monitor.core.schedule import CLOCK_SKEW, UNCONDITIONAL_EVERY
 from monitor.daemon.intake import Intake
+from monitor.daemon.scheduler import attempt
+from monitor.daemon.startup import reconcile
 from monitor.daemon.worker import Worker
 from monitor.sources.fetch import Fetcher
 from monitor.store import feeds as store
@@ -35,10 +37,16 @@ class Poller:
         self._fetcher, self._intake, self._worker, self._clock = fetcher, intake, worker, clock
         # A feed can wait for its host for longer than its lease, and must not be taken twice.
         self._in_flight: set[int] = set()
+        self._last_look = clock()
 
     async def poll_due(self) -> bool:
         """Whether any feed was due. Several calls may be under way at once."""
         states, now = await asyncio.to_thread(self._states), self._clock()
+        set_back, self._last_look = now < self._last_look, now
+        if set_back or not all(self._fits(state, now) for state in states):
+            log.warning("the clock was set back or the database restored; polling starts afresh")
+            await self._worker.run(reconcile, self._database, self._config, now)
+            states = await asyncio.to_thread(self._states)
         due = {state.id for state in states if state.is_due(now)} - self._in_flight
         return bool(due and await self._poll_each(due, only_if_due=True))
 
@@ -48,16 +56,25 @@ class Poller:
         return any(await self._poll_each({state.id for state in states}, only_if_due=False))
 
     async def last_ended_round(self) -> datetime:
+        """A round waits for the feeds that were working, but for no longer than one time-out."""
         states, now = await asyncio.to_thread(self._states), self._clock()
-        # A host that keeps hanging would otherwise delay every round's alerts.
+        if self._intake.is_idle:
+            # Feeds queue for their host, so a slow one could otherwise delay every other's alerts.
+            states = [s for s in states if not self._schedule.is_late(s.leased_until, now)]
         awaited = [state for state in states if not state.failures] or states
-        return self._schedule.last_ended_round(min(s.next_poll or now for s in awaited), now)
+        earliest = min((s.next_poll or now for s in awaited), default=now + self._schedule.interval)
+        return self._schedule.last_ended_round(earliest, now)
 
-    async def release_leases(self) -> bool:
+    async def release_leases(self) -> None:
         """Let the next daemon take at once the feeds whose polls were cancelled."""
         if self._in_flight:
             await asyncio.to_thread(self._release)
-        return bool(self._in_flight)
+
+    def _fits(self, state: FeedState, now: datetime) -> bool:
+        """Whether the feed is in the database, with times that this clock could have given it."""
+        leased = state.leased_until and state.leased_until - self._schedule.lease
+        stamps = filter(None, (state.last_poll or state.next_poll, leased))
+        return state.next_poll is not None and max(stamps) <= now + CLOCK_SKEW
 
     def _states(self) -> list[FeedState]:
         with self._database.read() as connection:
@@ -94,10 +111,7 @@ class Poller:
         fault = await self._fetch_and_store(state, memory)
         if fault:
             log.warning("feed failed", **state.feed.for_log, cause=str(fault))
-            try:
-                await self._worker.run(self._record_failure, state, fault)
-            except StoreError as error:
-                log.error("work postponed", job="polling", cause=str(error))
+            await attempt("polling", self._worker.run(self._record_failure, state, fault))
         self._in_flight.discard(state.id)
         return fault is None
 

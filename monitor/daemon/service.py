@@ -17,7 +17,7 @@ from monitor.core.errors import ConfigError, MonitorError
 from monitor.daemon import systemd
 from monitor.daemon.jobs import Jobs, open_jobs
 from monitor.daemon.scheduler import Job, Scheduler
-from monitor.daemon.startup import Setup, prepared_database, register_feeds
+from monitor.daemon.startup import Setup, prepared_database, reconcile
 from monitor.store.database import Database
 
 SECONDS_TO_STOP = 4.5
@@ -88,7 +88,7 @@ class Service:
             if (config.database, config.web) != (old.config.database, old.config.web):
                 raise ConfigError("a change to `database` or [web] needs a restart")
             setup = Setup.of(config, old)
-            register_feeds(database, config, self._clock())
+            reconcile(database, config, self._clock())
         except Exception as error:
             log.error(
                 "reload refused; the old config stays in use",

@@ -8,14 +8,19 @@ from datetime import datetime
 import structlog
 
 from monitor.config import Config
-from monitor.core.errors import ConfigError
+from monitor.core.clock import local_day
+from monitor.core.errors import ConfigError, MonitorError
 from monitor.emotion.classifier import Classifier
 from monitor.ingest.grouping import EventModels
+from monitor.reports.render import FORMATS
 from monitor.store import feeds as store
 from monitor.store.database import Database, open_database
+from monitor.store.future import bring_back_times, withdraw_reports
 
 # More would gain little on batches this small, and a server may have dozens of cores.
 MODEL_THREADS = 2
+# By a clock that has not been set, everything stored would seem to lie in the future.
+EARLIEST_YEAR = 2026
 
 log = structlog.get_logger()
 
@@ -48,18 +53,22 @@ class Setup:
 @contextmanager
 def prepared_database(config: Config, now: datetime) -> Iterator[Database]:
     with open_database(config.database) as database, database.sole_daemon():
-        register_feeds(database, config, now)
+        reconcile(database, config, now)
         yield database
 
 
-def register_feeds(database: Database, config: Config, now: datetime) -> None:
-    """Make every working feed due now."""
+def reconcile(database: Database, config: Config, now: datetime) -> None:
+    """Make the database agree with the config and the clock, and every working feed due now."""
+    if now.year < EARLIEST_YEAR:
+        raise MonitorError(f"the clock says {now:%Y-%m-%d}, so it has not been set")
     with database.write() as connection:
+        bring_back_times(connection, now, config.polling.schedule.lease)
+        for days in withdraw_reports(connection, now, local_day(now, config.timezone)):
+            log.warning("report withdrawn; the clock was ahead when it was issued", days=days.name)
+            for extension in FORMATS:
+                (config.reports.folder / f"{days.name}{extension}").unlink(missing_ok=True)
         store.register(connection, config.feeds, now)
         if database.file:
             # No other daemon can hold a lease on this file.
-            store.lease(
-                connection,
-                [state.id for state in store.feed_states(connection, config.feeds)],
-                None,
-            )
+            ids = [state.id for state in store.feed_states(connection, config.feeds)]
+            store.lease(connection, ids, None)

@@ -28,10 +28,8 @@ log = structlog.get_logger()
 def due_reports(began: datetime, config: Config, now: datetime) -> list[Days]:
     """Every report whose time has come since the first run, newest first."""
     zone, weekly_on = config.timezone, config.reports.weekly_on
-    today = local_day(now, zone)
-    its_time = datetime.combine(today, config.reports.at, zone).timestamp() <= now.timestamp()
     due = []
-    for day in reversed(days_from(local_day(began, zone), today - (1 if its_time else 2) * DAY)):
+    for day in reversed(days_from(local_day(began, zone), config.reports.last_day_due(now, zone))):
         due.append(Days(day, day))
         if weekly_on == _weekday(day + DAY):
             due.append(Days.ending(day, WEEK))

@@ -1,4 +1,4 @@
-"""Issued reports. A row is written once and never changed."""
+"""Issued reports. A row is never changed."""
 
 from datetime import datetime
 from typing import Any

@@ -29,7 +29,6 @@ def test_feeds_in_emotions_stored_slack_alerted_once(install, world):
     for fact in ("HTTP 403", "67% (20 of 30 stories)", "not answering: c", "firing, critical"):
         assert fact in outputs[-1].stdout
     assert not any("very-secret" in each.stdout + each.stderr for each in outputs)
-    assert not (install.folder / "reports").exists()
 
 
 @sqlite_only
