@@ -1,5 +1,6 @@
 """Storing feeds' answers: what is new in each, together with the feed's new state."""
 
+import asyncio
 import random
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -27,6 +28,8 @@ from monitor.store.headlines import key_owners
 # These bound how long a transaction holds the write lock, and so how long stopping takes.
 FEEDS_PER_TRANSACTION = 50
 ENTRIES_PER_TRANSACTION = 1_500
+# No body is taken into memory while those that are not yet stored add up to this.
+MOST_BACKLOG_BYTES = 5 * 2**20
 
 log = structlog.get_logger()
 
@@ -52,10 +55,16 @@ class Intake:
         self._unstored: deque[_Answer] = deque()
         self._backlog: list[int] = []
         """The size of each answer that has arrived and is not yet stored."""
+        self._backlog_shrank = asyncio.Event()
 
     @property
     def is_idle(self) -> bool:
         return not self._backlog
+
+    async def wait_for_room(self) -> None:
+        while sum(self._backlog) >= MOST_BACKLOG_BYTES:
+            self._backlog_shrank.clear()
+            await self._backlog_shrank.wait()
 
     async def take(self, state: FeedState, memory: FeedMemory, fetched: Fetched | None) -> None:
         """Returns once the answer is stored. None means that the server reported no change."""
@@ -64,6 +73,7 @@ class Intake:
             await self._take(state, memory, fetched)
         finally:
             self._backlog.remove(size)
+            self._backlog_shrank.set()
 
     async def _take(self, state: FeedState, memory: FeedMemory, fetched: Fetched | None) -> None:
         answer = _Answer(state, self._clock())

@@ -1,11 +1,8 @@
 """The daemon's work under one config."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
-import httpx
 import structlog
 
 from monitor.alerts.live import evaluate_rules
@@ -25,7 +22,6 @@ from monitor.notify.courier import Courier
 from monitor.notify.destinations import Destinations
 from monitor.reports.render import mail_pages
 from monitor.reports.schedule import issue_due_reports
-from monitor.sources.fetch import Fetcher
 from monitor.store.database import Database
 from monitor.store.feeds import last_round, record_round
 from monitor.store.grouping import ungrouped
@@ -42,23 +38,17 @@ log = structlog.get_logger()
 class Jobs:
     """Each public coroutine is one job, and returns whether it did anything."""
 
-    def __init__(
-        self,
-        database: Database,
-        setup: Setup,
-        fetcher: Fetcher,
-        client: httpx.AsyncClient,
-        clock: Clock,
-    ) -> None:
+    def __init__(self, database: Database, setup: Setup, clock: Clock) -> None:
         self._database, self._setup, self._config = database, setup, setup.config
-        self._client, self._clock = client, clock
+        self._client, self._clock = webhook.new_client(), clock
         self._schedule = self._config.polling.schedule
         self.tick = min(self._schedule.interval / 2, LONGEST_TICK)
         # Reports and upkeep have a thread of their own, so that no alert waits for them.
         self.urgent, self._patient = Worker(), Worker()
         intake = Intake(database, setup, self.urgent, clock)
-        self.poller = Poller(database, self._config, fetcher, intake, self.urgent, clock)
-        self._courier = Courier(database, Destinations(self._config, client, mail_pages), clock)
+        self.poller = Poller(database, self._config, intake, self.urgent, clock)
+        destinations = Destinations(self._config, self._client, mail_pages)
+        self._courier = Courier(database, destinations, clock)
         self._finder = EventFinder(database, setup.event_models)
         self._evaluated_round = self._schedule.round_of(clock()) - self._schedule.interval
         self._evaluated_at: datetime | None = None
@@ -125,9 +115,9 @@ class Jobs:
     async def finish_sending(self) -> None:
         await self._courier.stop()
 
-    async def close(self) -> None:
-        await asyncio.gather(self.urgent.close(), self._patient.close())
-        await attempt("polling", self.poller.release_leases())
+    async def aclose(self) -> None:
+        await asyncio.gather(self.urgent.close(), self._patient.close(), self._client.aclose())
+        await attempt("polling", self.poller.close())
 
     async def _group_recent(self) -> None:
         latest = await self.urgent.run(self._last_round_end)
@@ -171,17 +161,3 @@ class Jobs:
             if ungrouped(connection, past_days, 1):
                 return
         issue_due_reports(self._database, self._config, now)
-
-
-@asynccontextmanager
-async def open_jobs(database: Database, setup: Setup, clock: Clock) -> AsyncIterator[Jobs]:
-    polling = setup.config.polling
-    async with (
-        Fetcher(polling.timeout.total_seconds(), polling.connections_per_host) as fetcher,
-        webhook.new_client() as client,
-    ):
-        jobs = Jobs(database, setup, fetcher, client, clock)
-        try:
-            yield jobs
-        finally:
-            await jobs.close()

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 from monitor.config import Config
 from monitor.core.clock import Clock, utc_now
 from monitor.core.errors import MonitorError
-from monitor.daemon.jobs import open_jobs
+from monitor.daemon.jobs import Jobs
 from monitor.daemon.scheduler import attempt
 from monitor.daemon.startup import Setup, prepared_database
 from monitor.store.database import Database
@@ -20,7 +21,7 @@ def run_once(config: Config, clock: Clock = utc_now) -> None:
 
 
 async def _each_job(database: Database, setup: Setup, clock: Clock) -> None:
-    async with open_jobs(database, setup, clock) as jobs:
+    async with aclosing(Jobs(database, setup, clock)) as jobs:
         polling = asyncio.create_task(jobs.poller.poll_all())
         # The alerts of the feeds that have answered do not wait for a slow host.
         await asyncio.wait([polling], timeout=setup.config.polling.timeout.total_seconds())

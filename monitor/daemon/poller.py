@@ -25,16 +25,15 @@ log = structlog.get_logger()
 
 class Poller:
     def __init__(
-        self,
-        database: Database,
-        config: Config,
-        fetcher: Fetcher,
-        intake: Intake,
-        worker: Worker,
-        clock: Clock,
+        self, database: Database, config: Config, intake: Intake, worker: Worker, clock: Clock
     ) -> None:
         self._database, self._config, self._schedule = database, config, config.polling.schedule
-        self._fetcher, self._intake, self._worker, self._clock = fetcher, intake, worker, clock
+        self._intake, self._worker, self._clock = intake, worker, clock
+        self._fetcher = Fetcher(
+            config.polling.timeout.total_seconds(),
+            config.polling.connections_per_host,
+            wait_for_room=intake.wait_for_room,
+        )
         # A feed can wait for its host for longer than its lease, and must not be taken twice.
         self._in_flight: set[int] = set()
         self._last_look = clock()
@@ -65,8 +64,9 @@ class Poller:
         earliest = min((s.next_poll or now for s in awaited), default=now + self._schedule.interval)
         return self._schedule.last_ended_round(earliest, now)
 
-    async def release_leases(self) -> None:
+    async def close(self) -> None:
         """Let the next daemon take at once the feeds whose polls were cancelled."""
+        await self._fetcher.aclose()
         if self._in_flight:
             await asyncio.to_thread(self._release)
 

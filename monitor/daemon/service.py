@@ -1,12 +1,13 @@
 """Starting, reloading and stopping."""
 
 import asyncio
+import gc
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, aclosing
 from datetime import timedelta
 
 import structlog
@@ -15,9 +16,10 @@ from monitor.config import Config
 from monitor.core.clock import Clock, utc_now
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.daemon import systemd
-from monitor.daemon.jobs import Jobs, open_jobs
+from monitor.daemon.jobs import Jobs
 from monitor.daemon.scheduler import Job, Scheduler
 from monitor.daemon.startup import Setup, prepared_database, reconcile
+from monitor.daemon.worker import Worker
 from monitor.store.database import Database
 
 SECONDS_TO_STOP = 4.5
@@ -30,7 +32,7 @@ class Service:
 
     def __init__(self, load_config: Callable[[], Config], clock: Clock = utc_now) -> None:
         self._load_config, self._clock = load_config, clock
-        self._setup = Setup.of(load_config())
+        self._setup: Setup
         self._signalled = asyncio.Event()
         self._stopping = False
         self.dashboard_url: str | None = None
@@ -40,12 +42,18 @@ class Service:
         loop.add_signal_handler(signal.SIGHUP, self.reload)
         for stop in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(stop, self._stop_in_time)
-        with (
-            prepared_database(self._setup.config, self._clock()) as database,
-            self._dashboard(database),
-        ):
+        # Starting can wait for the write lock, so it must not block the signal handlers.
+        # One thread both opens and closes, because a file lock belongs to its thread.
+        starter, opened = Worker(), ExitStack()
+        try:
+            database = await starter.run(self._start, opened)
             while not self._stopping:
                 await self._run_until_replaced(database)
+                # The old jobs refer to each other, and would stay until a rare full collection.
+                gc.collect()
+        finally:
+            await starter.run(opened.close)
+            await starter.close()
         log.info("stopped")
 
     def reload(self) -> None:
@@ -63,9 +71,24 @@ class Service:
         last_resort.daemon = True
         last_resort.start()
 
+    def _start(self, opened: ExitStack) -> Database:
+        self._setup = Setup.of(self._load_config())
+        database = opened.enter_context(prepared_database(self._setup.config, self._clock()))
+        if self._setup.config.web.enabled:
+            from monitor.web.server import serving
+
+            try:
+                server = serving(database, lambda: self._setup.config, self._clock)
+                self.dashboard_url = opened.enter_context(server)
+                log.info("dashboard is open", url=self.dashboard_url)
+            except OSError as error:
+                # Alerts matter more than the dashboard.
+                log.error("dashboard cannot listen; carrying on without it", cause=str(error))
+        return database
+
     async def _run_until_replaced(self, database: Database) -> None:
         setup = self._setup
-        async with open_jobs(database, setup, self._clock) as jobs:
+        async with aclosing(Jobs(database, setup, self._clock)) as jobs:
             scheduler = Scheduler([*jobs.timetable(), *_watchdog(jobs)])
             feeds, model = len(setup.config.feeds), setup.classifier.version
             log.info("running", feeds=feeds, database=str(database), model=model)
@@ -98,21 +121,6 @@ class Service:
         else:
             self._setup = setup
             log.info("config reloaded")
-
-    @contextmanager
-    def _dashboard(self, database: Database) -> Iterator[None]:
-        with ExitStack() as stack:
-            if self._setup.config.web.enabled:
-                from monitor.web.server import serving
-
-                try:
-                    server = serving(database, lambda: self._setup.config, self._clock)
-                    self.dashboard_url = stack.enter_context(server)
-                    log.info("dashboard is open", url=self.dashboard_url)
-                except OSError as error:
-                    # Alerts matter more than the dashboard.
-                    log.error("dashboard cannot listen; carrying on without it", cause=str(error))
-            yield
 
 
 def _watchdog(jobs: Jobs) -> Iterator[Job]:

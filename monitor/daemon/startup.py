@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import structlog
@@ -10,7 +10,7 @@ import structlog
 from monitor.config import Config
 from monitor.core.clock import local_day
 from monitor.core.errors import ConfigError, MonitorError
-from monitor.emotion.classifier import Classifier
+from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
 from monitor.ingest.grouping import EventModels
 from monitor.reports.render import FORMATS
 from monitor.store import feeds as store
@@ -32,6 +32,8 @@ class Setup:
     config: Config
     classifier: Classifier
     event_models: EventModels
+    model_file: object
+    """Differs when the model's file does, so that a reload need not load the same one again."""
 
     @classmethod
     def of(cls, config: Config, old: "Setup | None" = None) -> "Setup":
@@ -46,8 +48,12 @@ class Setup:
                     webhook=webhook.name,
                     variable=webhook.url.env,
                 )
-        classifier = Classifier(config.model, threads=MODEL_THREADS)
-        return cls(config, classifier, old.event_models if old else EventModels())
+        path = config.model or SHIPPED_MODEL
+        file = path.is_file() and (path, path.stat().st_ctime_ns)
+        if old and old.model_file == file:
+            return replace(old, config=config)
+        classifier = Classifier(path, threads=MODEL_THREADS)
+        return cls(config, classifier, old.event_models if old else EventModels(), file)
 
 
 @contextmanager

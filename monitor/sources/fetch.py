@@ -3,9 +3,11 @@
 import asyncio
 import zlib
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Self
+from tempfile import SpooledTemporaryFile
+from typing import IO, Self
 
 import httpx
 
@@ -16,6 +18,8 @@ from monitor.sources.fields import MAX_FEED_BYTES
 
 MAX_REDIRECTS = 5
 MAX_CONNECTIONS = 128
+# A longer body waits in a temporary file, since every connection may be receiving one.
+BYTES_IN_MEMORY = 2**18
 MAX_VALIDATOR_CHARACTERS = 250
 MAX_GZIP_MEMBERS = 100
 
@@ -57,7 +61,10 @@ class Fetcher:
         *,
         transport: httpx.AsyncBaseTransport | None = None,
         resolver: Resolver = resolve,
+        wait_for_room: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0),
     ) -> None:
+        """`wait_for_room` returns when the caller can afford to hold one more body in memory."""
+        self._wait_for_room = wait_for_room
         self._timeout_seconds = timeout_seconds
         self._resolver = resolver
         self._slots = asyncio.Semaphore(MAX_CONNECTIONS)
@@ -70,6 +77,9 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
         await self._client.aclose()
 
     async def fetch(
@@ -80,19 +90,21 @@ class Fetcher:
         headers = {name: value for name, value in conditions.items() if value}
         try:
             request = self._client.build_request("GET", url, headers=headers)
-            async with (
-                self._host_slots[request.url.netloc],
-                self._slots,
-                asyncio.timeout(self._timeout_seconds),
-            ):
-                return await self._follow(request, conditional=bool(headers))
+            async with self._host_slots[request.url.netloc], self._slots:
+                with SpooledTemporaryFile(BYTES_IN_MEMORY) as body:
+                    async with asyncio.timeout(self._timeout_seconds):
+                        response = await self._follow(request, body, conditional=bool(headers))
+                    await self._wait_for_room()
+                    return _fetched(response, body) if response else None
         except TimeoutError:
             raise FeedError(f"no complete answer within {self._timeout_seconds:g} s") from None
         # The error is not chained, because httpx's messages can hold the whole address.
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
             raise FeedError(cause_of(error)) from None
 
-    async def _follow(self, request: httpx.Request, *, conditional: bool) -> Fetched | None:
+    async def _follow(
+        self, request: httpx.Request, body: IO[bytes], *, conditional: bool
+    ) -> httpx.Response | None:
         # Some sites redirect until they get a cookie back. It is kept for this request only.
         cookies = httpx.Cookies()
         for _ in range(MAX_REDIRECTS + 1):
@@ -103,7 +115,8 @@ class Fetcher:
                     await response.aread()  # Reading to the end frees the connection for reuse.
                     return None
                 if response.next_request is None:
-                    return await _read(response)
+                    await _download(response, body)
+                    return response
             source, request = request.url.host, response.next_request
             cookies.extract_cookies(response)
             for cookie in list(cookies.jar):
@@ -115,17 +128,20 @@ class Fetcher:
         raise FeedError(f"the feed redirects more than {MAX_REDIRECTS} times")
 
 
-async def _read(response: httpx.Response) -> Fetched:
+async def _download(response: httpx.Response, body: IO[bytes]) -> None:
     if not response.is_success:
         raise _refusal(response)
     # The bytes are read raw, because httpx would inflate a chunk to any size.
-    body = bytearray()
     async for chunk in response.aiter_raw():
-        body += chunk
-        if len(body) > MAX_FEED_BYTES:
+        body.write(chunk)
+        if body.tell() > MAX_FEED_BYTES:
             raise FeedError(_TOO_LARGE)
+
+
+def _fetched(response: httpx.Response, body: IO[bytes]) -> Fetched:
+    body.seek(0)
     return Fetched(
-        body=_inflate(bytes(body), response.headers.get("Content-Encoding", "").lower()),
+        body=_inflate(body.read(), response.headers.get("Content-Encoding", "").lower()),
         url=str(response.url.copy_with(userinfo=b"")),
         etag=_validator(response, "ETag"),
         last_modified=_validator(response, "Last-Modified"),

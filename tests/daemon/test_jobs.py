@@ -8,6 +8,7 @@ import pytest
 from monitor.config import load_config
 from monitor.core.clock import DAY
 from monitor.core.errors import MonitorError
+from monitor.daemon import intake
 from monitor.daemon.once import run_once
 from monitor.notify import courier
 from monitor.store import tables
@@ -160,3 +161,19 @@ def test_a_host_that_hangs_delays_the_others_alerts_by_one_time_out_at_most(star
             daemon.tick(timedelta(seconds=2))
             assert (len(world.delivered()), polling.done()) == (1, False)
             polling.cancel()
+
+
+@on_sqlite_only
+def test_bodies_are_taken_in_no_faster_than_they_are_stored(start, install, world, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_BACKLOG_BYTES", 1)
+    take, overlapped = intake.Intake.take, []
+
+    async def watched(self, *answer):
+        overlapped.append(not self.is_idle)
+        await take(self, *answer)
+
+    monkeypatch.setattr(intake.Intake, "take", watched)
+    world.feeds |= {f"/{name}": news(CALM, 3, NOON) for name in "abcdefgh"}
+    with start(feeds="abcdefgh") as daemon:
+        daemon.tick()
+    assert (install.stored(), overlapped) == (24, [False] * 8)

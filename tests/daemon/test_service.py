@@ -1,6 +1,7 @@
 import signal
 import socket
 import threading
+from pathlib import Path
 
 import httpx
 import pytest
@@ -36,6 +37,7 @@ def test_a_hanging_feed_holds_up_the_rules_but_no_other_feed_and_no_exit(install
     daemon.terminate()
     assert daemon.wait(30) == 0
     assert install.logged("stopped")
+    assert "Traceback" not in install.log_path.read_text()
 
 
 @sqlite_only
@@ -58,7 +60,29 @@ def test_sighup_reloads_and_a_bad_config_leaves_the_old_one_running(install, wor
     install.configure(feeds="ab")
     daemon.send_signal(signal.SIGHUP)
     install.wait_for_polls(path="/b")
-    assert install.logged("internal error") == []
+    daemon.terminate()
+    assert daemon.wait(30) == 0
+    assert "Traceback" not in install.log_path.read_text()
+
+
+@sqlite_only
+def test_signals_are_heard_while_the_start_waits_for_the_write_lock(install, database):
+    with database.write():
+        daemon = install.start()
+        wait_until(Path(f"{database.file}.lock").exists)
+        daemon.send_signal(signal.SIGHUP)
+        daemon.terminate()
+        assert daemon.wait(30) == 0
+    assert install.logged("running") == []
+
+
+@sqlite_only
+def test_sighup_is_survived_while_the_command_is_still_loading(install):
+    daemon = install.start()
+    # `run` imports this long before the daemon exists.
+    wait_until(lambda: "pydantic" in Path(f"/proc/{daemon.pid}/maps").read_text())
+    daemon.send_signal(signal.SIGHUP)
+    install.wait_for_polls(1)
 
 
 @sqlite_only

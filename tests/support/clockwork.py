@@ -1,10 +1,10 @@
 """The daemon's real jobs in this process, run tick by tick on a clock that the test turns."""
 
 import asyncio
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 
-from monitor.daemon.jobs import open_jobs
+from monitor.daemon.jobs import Jobs
 from monitor.daemon.startup import Setup, prepared_database
 from monitor.health.verdict import health
 
@@ -28,11 +28,10 @@ class Clockwork:
 @contextmanager
 def running(config, now):
     with asyncio.Runner() as runner, prepared_database(config, now) as database:
-        daemon, stack = Clockwork(runner, config, now), AsyncExitStack()
+        daemon = Clockwork(runner, config, now)
         daemon.database = database
-        jobs = open_jobs(database, Setup.of(config), lambda: daemon.now)
-        daemon.jobs = runner.run(stack.enter_async_context(jobs))
+        daemon.jobs = Jobs(database, Setup.of(config), lambda: daemon.now)
         try:
             yield daemon
         finally:
-            runner.run(stack.aclose())
+            runner.run(daemon.jobs.aclose())
