@@ -1,6 +1,5 @@
 """The `run`, `demo`, `init`, `check` and `status` commands."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -21,8 +20,6 @@ def run(
     config: ConfigPath = None,
 ) -> None:
     """Start the daemon. SIGHUP reloads the config."""
-    # Until the daemon listens for it, SIGHUP would end the process.
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     import asyncio
 
     from monitor.cli.logs import configure_logging
