@@ -4,10 +4,6 @@ import pytest
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.errors import InputError
-from monitor.core.item import Item
-from monitor.ingest.entries import Source, to_entry
-from monitor.ingest.identity import Trust
-from monitor.ingest.pipeline import ingest
 from monitor.learn.labelled import read_labelled
 from monitor.research.agreement import fleiss_kappa, reading
 from monitor.store.database import open_database
@@ -109,7 +105,7 @@ def test_the_labellers_file_is_never_overwritten(run, votes):
         run("agreement", votes, "--out", votes)
 
 
-def test_without_a_file_the_dashboards_labels_are_compared(tables, classifier, tmp_path):
+def test_without_a_file_the_dashboards_labels_are_compared(tables, run, tmp_path):
     now, url = datetime(2026, 1, 5, tzinfo=UTC), f"sqlite:///{tmp_path / 'monitor.db'}"
     config = tmp_path / "config.toml"
     config.write_text(f"database = '{url}'")
@@ -117,9 +113,10 @@ def test_without_a_file_the_dashboards_labels_are_compared(tables, classifier, t
         tables("agreement", "--config", config)
 
     given = {"زلزال يضرب المدينة": ("fear", "fear"), "استقالة الوزير": ("anger", "neutral")}
-    entries = [to_entry(Item(title), Source("الساحل", UTC), now) for title in given]
+    archive = [(title, "الساحل", now.isoformat()) for title in given]
+    file = write_table(tmp_path / "archive.csv", ("title", "outlet", "published"), archive)
+    run("import", file, "--config", config)
     with open_database(url) as database, database.write() as connection:
-        ingest(connection, entries, Trust(), classifier, UTC)
         for headline, emotions in enumerate(given.values(), 1):
             for person, emotion in zip(("amal", "badr"), emotions, strict=True):
                 add_label(connection, headline, person, emotion, now)
