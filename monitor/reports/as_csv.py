@@ -49,7 +49,8 @@ def _rows(report: Report) -> Iterator[Cells]:
     for story in [] if report.events else report.stories:
         yield {"section": f"story: {story.emotion}", "name": story.title, "url": story.url}
     for notice in report.alerts:
-        told = ". ".join((say.moment(notice.at), *sentences.alert(say, notice)))
+        lead = [notice.lead.title] if notice.lead else []
+        told = ". ".join((say.moment(notice.at), *sentences.alert(say, notice), *lead))
         yield {"section": "alert", "name": plain(told)}
     for note in sentences.coverage_notes(say, report.coverage):
         yield {"section": "coverage", "name": plain(note)}

@@ -41,7 +41,7 @@ def alert_message(notice: Notice, say: Speaker, public_url: str | None) -> Messa
 
 
 def _headline(event: Event, say: Speaker, public_url: str | None) -> LinkedHeadline:
-    url = f"{public_url.rstrip('/')}/events/{event.lead}" if public_url else event.url
+    url = news.event_address(event, public_url)
     return LinkedHeadline(event.title, url, news.about(say, event))
 
 

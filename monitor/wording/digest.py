@@ -15,7 +15,7 @@ def report_url(report: Report, public_url: str | None) -> str | None:
 def digest_message(report: Report, say: Speaker, public_url: str | None) -> Message:
     _, url = say.gettext, report_url(report, public_url)
     title = f"{sentences.heading(say, report)} · {sentences.verdict(say, report)}"
-    summary, headlines = sentences.summary(say, report), news.main_news(say, report)
+    summary, headlines = sentences.summary(say, report), news.main_news(say, report, public_url)
     first_line = headlines[0].title if headlines else title
 
     def readings(segments: list[Segment]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from monitor.core.event import Event
+from monitor.core.notice import Story
 from monitor.core.report import Mover, Overview, ReportedEvent
 from monitor.wording.message import LinkedHeadline
 from monitor.wording.speaker import Speaker
@@ -51,18 +52,23 @@ def effect(say: Speaker, mover: Mover) -> str:
     return say.ngettext("{change} point", "{change} points", points, change=change)
 
 
-def main_news(say: Speaker, overview: Overview) -> list[LinkedHeadline]:
+def event_address(event: Event, public_url: str | None) -> str | None:
+    """The event's page, or its lead article if the dashboard has no public address."""
+    return f"{public_url.rstrip('/')}/events/{event.lead}" if public_url else event.url
+
+
+def main_news(
+    say: Speaker, overview: Overview, public_url: str | None = None
+) -> list[LinkedHeadline]:
     """The main events. A report that was issued before events were found has stories instead."""
     return [
-        LinkedHeadline(event.title, event.url, _reported(say, event)) for event in overview.events
-    ] or [
-        LinkedHeadline(
-            story.title,
-            story.url,
-            f"{say.emotion(story.emotion)} — {outlet_names(say, story.outlets)}",
-        )
-        for story in overview.stories
-    ]
+        LinkedHeadline(event.title, event_address(event, public_url), _reported(say, event))
+        for event in overview.events
+    ] or [LinkedHeadline(each.title, each.url, about_story(say, each)) for each in overview.stories]
+
+
+def about_story(say: Speaker, story: Story) -> str:
+    return f"{say.emotion(story.emotion)} — {outlet_names(say, story.outlets)}"
 
 
 def _reported(say: Speaker, event: ReportedEvent) -> str:

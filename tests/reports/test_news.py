@@ -69,6 +69,8 @@ def test_every_format_and_message_opens_with_the_top_event(day):
     digest = digest_message(report, Speaker("en", report.timezone), None)
     assert digest.first_line == TITLE
     assert "12 October 2026" in digest.lead and "25%" in digest.lead
+    linked = digest_message(report, Speaker("en", report.timezone), "https://mood.example/")
+    assert linked.headlines[0].url == f"https://mood.example/events/{report.events[0].lead}"
 
 
 def test_an_event_that_goes_on_is_named_and_counted_by_the_day_s_own_headlines(day):

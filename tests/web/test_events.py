@@ -5,7 +5,7 @@ import pytest
 from monitor.core.item import Item
 from monitor.reports import spread
 from monitor.store.tables import headlines
-from tests.support.stocked import BRIDGE, TODAY, YESTERDAY, at, on_sqlite_only, publish_event
+from tests.support.stocked import BRIDGE, HOUR, TODAY, YESTERDAY, at, on_sqlite_only, publish_event
 
 TITLES = [title for _, title in BRIDGE]
 
@@ -72,3 +72,14 @@ def test_soon_after_midnight_now_still_shows_the_evening_s_news(newsroom, client
     publish_event(newsroom, 7, at(newsroom, YESTERDAY, 22), *BRIDGE)
     newsroom.now = at(newsroom, TODAY, 1)
     assert f"Since Monday 13:00 {TITLES[0]}" in words(client.get("/"))
+
+
+@on_sqlite_only
+def test_an_alert_shows_its_event_and_leads_to_it(newsroom, client):
+    newsroom.publish(15, 5)
+    lead = publish_event(newsroom, 7, newsroom.now - HOUR, *BRIDGE)[0]
+    newsroom.notices()
+    page = client.get("/alerts")
+    assert f'href="/events/{lead}">{TITLES[0]}<' in page.text
+    assert f"The news behind it {TITLES[0]}" in words(page)
+    assert TITLES[0] in client.get(f"/reports/{TODAY}.md").text.partition("## Alerts")[2]
