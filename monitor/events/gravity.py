@@ -18,12 +18,15 @@ from monitor.core.resources import MODELS
 from monitor.events.tolls import Toll, take_numbers
 from monitor.text.names import STAND_INS, join_phrases
 from monitor.text.normalise import words
+from monitor.text.prefixes import BI, LI, WA, definite_prefixes, particles
 
 MAX_WORDS = 48
 TITLES_AT_ONCE = 64
 HARMLESS_MAGNITUDE = 4
 
-_AFFIXES = re.compile("(?:[وف]?(?:[بكل]?ال|لل)|[وبل]|)(.{3,}?)(?:ات|ان|ون|ين|يه|ها|هم|[هيا]|)")
+_PARTICLES = particles([WA], [BI, LI])
+_PREFIX = "|".join([*definite_prefixes(), *reversed(_PARTICLES)])
+_AFFIXES = re.compile(f"(?:{_PREFIX})(.{{3,}}?)(?:ات|ان|ون|ين|يه|ها|هم|[هيا]|)")
 # Each side calls its own dead martyrs.
 _PLAIN_WORDS = {
     particle + loaded: particle + plain
@@ -32,7 +35,7 @@ _PLAIN_WORDS = {
         words("قتيل قتيلا قتيلة قتلى مقتل مقتل قتلوا"),
         strict=True,
     )
-    for particle in ("", "و", "ب", "ال", "وال")
+    for particle in [*_PARTICLES, *definite_prefixes()]
 }
 
 

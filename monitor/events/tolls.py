@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from monitor.text.normalise import fold, words
 from monitor.text.numbers import NUMBER_WORDS
+from monitor.text.prefixes import ARTICLE, BI, LI, WA, definite_prefixes, particles
 
 Counted = Literal["dead", "hurt", "magnitude", "other"]
 
@@ -16,16 +17,17 @@ REACH = 4
 _TOKEN = re.compile(r"\d+(?:[.,٫٬]\d+)*|[^\W\d_]+|[?%$:]")
 _THOUSANDS_MARK = re.compile(r"[.,٬](?=\d{3}(?!\d))")
 _DECIMAL = re.compile(r"(\d{1,12})(?:[.,٫](\d{1,2}))?")
-_PARTICLES = ("", "و", "ب", "ل", "ال", "وال", "بال", "لل")
+_PARTICLES = particles([WA], [BI, LI])
+_PREFIXES = [*_PARTICLES, *definite_prefixes([WA], [BI, LI])]
 
 
 def _forms(text: str) -> frozenset[str]:
-    return frozenset(particle + word for word in words(text) for particle in _PARTICLES)
+    return frozenset(prefix + word for word in words(text) for prefix in _PREFIXES)
 
 
 def _nouns(text: str) -> frozenset[str]:
     """Without particles: in "مقتل 5 وإصابة 9" the word after 5 is not what it counts."""
-    return frozenset(article + word for word in words(text) for article in ("", "ال"))
+    return frozenset(article + word for word in words(text) for article in ("", ARTICLE))
 
 
 def _values(spellings: dict[int, str]) -> dict[str, int]:
@@ -44,7 +46,7 @@ _POWERS = {
 }
 _MULTIPLIERS = _nouns(" ".join(_POWERS.values()))
 _VALUES = {
-    **{particle + word: value for word, value in NUMBER_WORDS.items() for particle in ("", *"وبل")},
+    **{particle + word: value for word, value in NUMBER_WORDS.items() for particle in _PARTICLES},
     **_values(_HUNDREDS),
     **_values({36: "عشرات", 300: "مئات", 2000: "ألفان ألفين ألفي"}),
     **_values(_POWERS),
@@ -69,7 +71,7 @@ _KILLING = _forms("""
 _HURTING = _forms("إصابة جرح يصيب تصيب يجرح تجرح أصيب أصيبوا متنها تقل")
 _TOTALS = _forms("حصيلة")
 _RISING_TO = _forms("إلى تتجاوز يتجاوز تجاوزت تتخطى يتخطى تبلغ يبلغ بلغ بلغت تناهز يناهز")
-_QUALIFIERS = _forms("ما لا يقل عن أكثر من نحو حوالي قرابة زهاء يزيد على يقرب") | {"ال", "ب"}
+_QUALIFIERS = _forms("ما لا يقل عن أكثر من نحو حوالي قرابة زهاء يزيد على يقرب") | {ARTICLE, BI}
 _PEOPLE = frozenset(words("شخص شخصا أشخاص آخرين آخرون"))
 _UNITS = _forms("""
     عام عاما أعوام سنة سنوات سنين شهر شهرا أشهر أسبوعا أسابيع يوم يوما أيام ساعة ساعات دقيقة دقائق
@@ -134,7 +136,7 @@ def _number(tokens: list[str], at: int) -> tuple[float, int] | None:
     value = _VALUES.get(first) or _from_digits(first)
     for word in tokens[end : end + REACH]:
         more = _VALUES.get(word, 0)
-        if more and word.startswith("و") and first in _VALUES:
+        if more and word.startswith(WA) and first in _VALUES:
             value += more
         elif more == 10 and value % 100 < 10:
             value += 10

@@ -1,16 +1,15 @@
 """Training the gravity model, and measuring it on rows that it did not see."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from monitor.events.gravity import GravityModel
-from monitor.learn.gravity_data import GRADES, read_graded, read_ordinary, rewritten
+from monitor.learn.gravity_data import GRADES, Written, read_graded, read_ordinary
 from monitor.learn.gravity_network import fit
 from monitor.learn.labelled import Example, hold_out
-from monitor.learn.results import ResultTable
+from monitor.learn.results import Cell, ResultTable
 
 HELD_OUT = 0.1
 
@@ -23,9 +22,10 @@ def rebuild(graded_file: Path, ordinary_file: Path, out: Path, seed: int) -> lis
     graded, graded_held_out = hold_out(graded, HELD_OUT)
     ordinary, ordinary_held_out = hold_out([r for r in ordinary if r.text not in known], HELD_OUT)
 
-    chance = random.Random(seed)
-    rows = [*graded, *ordinary, *rewritten(graded, chance)]
-    fit([row.text for row in rows], [int(row.label) for row in rows], seed).save(out)
+    written = Written.shipped()
+    rows = [*graded, *ordinary, *written.examples(graded, seed)]
+    titles, grades = [row.text for row in rows], [int(row.label) for row in rows]
+    fit(titles, grades, written.same_words(), seed).save(out)
     return _measure(GravityModel(out), graded_held_out, ordinary_held_out)
 
 
@@ -33,7 +33,7 @@ def _measure(
     model: GravityModel, graded: Sequence[Example], ordinary: Sequence[Example]
 ) -> list[ResultTable]:
     groups = {f"grade {n}": [row for row in graded if row.label == n] for n in GRADES}
-    lines = []
+    lines: list[list[Cell]] = []
     for name, rows in {**groups, "all graded": graded, "ordinary news": ordinary}.items():
         if rows:
             given = np.array(model.gravity([row.text for row in rows]))

@@ -1,60 +1,75 @@
-"""What the gravity model learns from: graded headlines, ordinary news, and rewritten grave news."""
+"""What the gravity model learns from: graded headlines, ordinary news, and written patterns."""
 
 import random
+import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import InputError
+from monitor.core.resources import MODELS
+from monitor.events.gravity import read_title
 from monitor.files.tables import read_table
 from monitor.learn.labelled import Example, read_labelled
 from monitor.text.clean import clean_title
 from monitor.text.normalise import words
+from monitor.text.prefixes import ARTICLE, BI, LI, WA, attach, particles
 
 GRADES = ("0", "1", "2", "3")
-REWRITES_A_FRAME = 30
+TITLES_A_PATTERN = 24
 
 # A title that starts with one of these is a noun phrase, so it reads well inside a frame.
 _HAPPENINGS = frozenset(
     words("مقتل مصرع اغتيال وفاة انفجار تفجير هجوم قصف غارة غارات زلزال حريق تحطم غرق سقوط انقلاب")
 )
-# Few graded headlines deny, recall or rehearse something grave, and they share all its words.
-_FRAMES = {
-    "0": """
-        الذكرى العاشرة لـ {}
-        إحياء ذكرى {}
-        في ذكراه السنوية.. {}
-        في مثل هذا اليوم.. {}
-        20 عاما على {}
-        عام على {}
-        بعد سنوات من {}
-        {} قبل 30 عاما
-        {} عام 1985
-        تمرين يحاكي {}
-        مناورة تحاكي {}
-        تدريبات على سيناريو {}
-        تجربة وهمية لـ {}
-        محاكاة {} في تدريب للدفاع المدني
-        فيلم يروي قصة {}
-        مسلسل عن {}
-        ما حقيقة فيديو {}؟
-        ماذا لو وقع {}؟
-        {} منذ بداية العام
-        {} خلال العام الماضي
-    """,
-    "1": """
-        الداخلية تنفي {}
-        الجيش ينفي {}
-        مصدر رسمي ينفي أنباء عن {}
-        نفي رسمي لـ {}
-        لا صحة لـ {}
-        الحكومة تكذب شائعة {}
-        الخارجية تدين {}
-        الرئيس يعزي في {}
-        تحذيرات من {}
-        بدء محاكمة المتهمين في {}
-    """,
-}
+
+
+class Written(BaseModel):
+    """The contents of models/gravity-written.toml."""
+
+    fillers: dict[str, str]
+    patterns: dict[str, list[str]]
+    frames: dict[str, list[str]]
+    names: dict[str, str]
+
+    @classmethod
+    def shipped(cls) -> "Written":
+        with (MODELS / "gravity-written.toml").open("rb") as file:
+            return cls.model_validate(tomllib.load(file))
+
+    def examples(self, graded: Sequence[Example], seed: int) -> Iterator[Example]:
+        """Titles made from the patterns, and from the grave ones among `graded`."""
+        chance = random.Random(seed)
+        fillers = {slot: text.split(",") for slot, text in self.fillers.items()}
+        fillers["news"] = [
+            row.text
+            for row in graded
+            if row.label in GRADES[2:] and not _HAPPENINGS.isdisjoint(words(row.text)[:1])
+        ] or fillers["disaster"]
+        for grade, patterns in [*self.patterns.items(), *self.frames.items()]:
+            for pattern in patterns * TITLES_A_PATTERN:
+                chosen = {slot: chance.choice(each).strip() for slot, each in fillers.items()}
+                yield Example(pattern.format_map(chosen), grade)
+
+    def same_words(self) -> dict[str, str]:
+        """Each written form of a name, and the word that it is to be read as."""
+        prefixes = particles([WA], [BI, LI])
+        forms = [(prefix, "") for prefix in prefixes]
+        adjectives = [
+            (attach(prefix, article), ending)
+            for prefix in prefixes
+            for article in ("", ARTICLE)
+            for ending in ["", *words("ة ا ون ين")]
+        ]
+        return {
+            attach(prefix, name + ending): read_title(attach(prefix, names[0] + ending))[0][0]
+            for kind, text in self.names.items()
+            for names in [words(text)]
+            for prefix, ending in (adjectives if kind == "peoples" else forms)
+            for name in names[1:]
+        }
 
 
 def read_graded(path: Path) -> list[Example]:
@@ -72,16 +87,3 @@ def read_ordinary(path: Path) -> list[Example]:
     """The headlines with no negative emotion in a table of emotions, as grade 0."""
     rows = read_labelled(path)
     return [Example(row.text, "0") for row in rows if {row.label, row.second}.isdisjoint(NEGATIVE)]
-
-
-def rewritten(rows: Sequence[Example], chance: random.Random) -> Iterator[Example]:
-    """Grave headlines turned into denials, anniversaries, drills and reactions."""
-    grave = [row.text for row in rows if row.label in ("2", "3") and _is_phrase(row)]
-    for grade, frames in _FRAMES.items():
-        for frame in frames.strip().splitlines():
-            for title in chance.sample(grave, min(REWRITES_A_FRAME, len(grave))):
-                yield Example(frame.strip().format(title), grade)
-
-
-def _is_phrase(row: Example) -> bool:
-    return not _HAPPENINGS.isdisjoint(words(row.text)[:1])

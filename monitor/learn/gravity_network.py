@@ -5,7 +5,7 @@ common ones. The file holds each word's finished vector.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from monitor.events.tolls import Toll
 
 WORD_SIZE = 32
 FILTERS = 64
-MAX_VOCABULARY = 70_000
+MAX_VOCABULARY = 55_000
 PIECE_LENGTHS = (2, 3, 4)
 EPOCHS = 12
 BATCH = 128
@@ -32,12 +32,18 @@ GRADES = 3
 
 
 class GravityNetwork(nn.Module):
-    def __init__(self, vocabulary: Sequence[str]) -> None:
+    def __init__(self, vocabulary: Sequence[str], same_words: Mapping[str, str]) -> None:
         """The first word of the vocabulary is the empty one, which pads a title."""
         super().__init__()
         self.vocabulary = vocabulary
         numbers: dict[str, int] = {}
-        of_words = [[numbers.setdefault(p, len(numbers)) for p in _pieces(w)] for w in vocabulary]
+        of_words = [
+            [
+                numbers.setdefault(piece, len(numbers))
+                for piece in _pieces(same_words.get(word, word))
+            ]
+            for word in vocabulary
+        ]
         self.pieces = torch.tensor(list(chain.from_iterable(of_words)))
         self.piece_counts = torch.tensor([len(each) for each in of_words])
         self.piece_starts = self.piece_counts.cumsum(0) - self.piece_counts
@@ -59,7 +65,7 @@ class GravityNetwork(nn.Module):
     def forward(self, words: Tensor, sizes: Tensor) -> Tensor:
         """For each title, the log-odds that its grade is at least 1, 2 and 3."""
         present = (words > 0)[..., None]
-        distinct, places = words.unique(return_inverse=True)
+        distinct, places = torch.unique(words, return_inverse=True)
         vectors = nn.functional.embedding(places, self.word_vectors(distinct))
         if self.training:
             vectors = vectors * (torch.rand(present.shape) > WORD_DROPOUT)
@@ -89,11 +95,15 @@ class GravityNetwork(nn.Module):
             )
 
 
-def fit(titles: Sequence[str], grades: Sequence[float], seed: int) -> GravityNetwork:
+def fit(
+    titles: Sequence[str], grades: Sequence[float], same_words: Mapping[str, str], seed: int
+) -> GravityNetwork:
+    """Train a network, in which each key of `same_words` has the vector of its value."""
     torch.manual_seed(seed)
     read, tolls = zip(*map(read_title, titles), strict=True)
     counts = Counter(form for words in read for word in words for form in (word, stem(word)))
-    network = GravityNetwork(["", *(word for word, _ in counts.most_common(MAX_VOCABULARY))])
+    common = [word for word, count in counts.most_common(MAX_VOCABULARY) if count > 1]
+    network = GravityNetwork(list(dict.fromkeys(["", *common, *same_words])), same_words)
     number = {word: at for at, word in enumerate(network.vocabulary)}
     rows = [[number.get(word) or number.get(stem(word), 0) for word in words] for words in read]
     padded = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
@@ -110,14 +120,14 @@ def fit(titles: Sequence[str], grades: Sequence[float], seed: int) -> GravityNet
     schedules = [torch.optim.lr_scheduler.LinearLR(each, 1, 0, steps) for each in optimisers]
     for _ in range(EPOCHS):
         # Titles of like length share a batch, which halves the padding.
-        batches = (lengths + 4 * torch.rand(len(rows))).argsort().split(BATCH)
+        batches = torch.split((lengths + 4 * torch.rand(len(rows))).argsort(), BATCH)
         for batch in (batches[at] for at in torch.randperm(len(batches))):
             odds = network(padded[batch, : int(lengths[batch].max())], sizes[batch])
             loss = nn.functional.binary_cross_entropy_with_logits(odds, targets[batch])
             network.zero_grad()
             torch.autograd.backward(loss)
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
-                with torch.sparse.check_sparse_tensor_invariants(False):
+                with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
                     optimiser.step()
                 schedule.step()
     return network.eval()
