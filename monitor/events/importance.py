@@ -13,7 +13,7 @@ FURTHER_HEADLINE_WEIGHT = 0.25
 NEGATIVE_GRAVITY = 0.9
 
 
-class Coverage(Protocol):
+class Ranked(Protocol):
     """One headline of an event."""
 
     @property
@@ -28,10 +28,10 @@ class Coverage(Protocol):
     def emotion(self) -> str | None: ...
 
 
-AnyCoverage = TypeVar("AnyCoverage", bound=Coverage)
+AnyRanked = TypeVar("AnyRanked", bound=Ranked)
 
 
-def importance(headlines: Iterable[Coverage]) -> float:
+def importance(headlines: Iterable[Ranked]) -> float:
     """How high an editor would place the event with these headlines. Only the order has meaning."""
     outlets, total = set(), 0.0
     for headline in sorted(headlines, key=_gravity, reverse=True):
@@ -41,12 +41,12 @@ def importance(headlines: Iterable[Coverage]) -> float:
     return total
 
 
-def lead_headline(headlines: Sequence[AnyCoverage]) -> AnyCoverage:
+def lead_headline(headlines: Sequence[AnyRanked]) -> AnyRanked:
     """The headline that names the event: the gravest, or the first where none is grave."""
     return min(headlines, key=lambda each: (-max(_gravity(each), 1), each.published, each.id))
 
 
-def _gravity(headline: Coverage) -> float:
+def _gravity(headline: Ranked) -> float:
     if headline.gravity is None:
         return NEGATIVE_GRAVITY if headline.emotion in NEGATIVE else 0
     return headline.gravity
