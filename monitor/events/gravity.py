@@ -23,6 +23,8 @@ from monitor.text.prefixes import BI, LI, WA, definite_prefixes, particles
 MAX_WORDS = 48
 TITLES_AT_ONCE = 64
 HARMLESS_MAGNITUDE = 4
+# Higher tolls are mostly running totals, which must not outweigh the words that say so.
+GRAVEST_TOLL = 400.0
 
 _PARTICLES = particles([WA], [BI, LI])
 _PREFIX = "|".join([*definite_prefixes(), *reversed(_PARTICLES)])
@@ -106,6 +108,6 @@ def word_keys(read: Sequence[str]) -> NDArray[np.uint32]:
 
 def toll_sizes(tolls: Sequence[Toll]) -> NDArray[np.float64]:
     """Tolls on the scales on which gravity rises evenly."""
-    dead, hurt, magnitude = np.array(tolls, np.float64).T
+    dead, hurt, magnitude = np.minimum(tolls, GRAVEST_TOLL).T
     strength = np.maximum(magnitude - HARMLESS_MAGNITUDE, 0)
     return np.stack([np.log1p(dead), np.log1p(hurt), strength], axis=1)

@@ -10,6 +10,8 @@ from monitor.text.prefixes import ARTICLE, BI, LI, WA, definite_prefixes, partic
 Counted = Literal["dead", "hurt", "magnitude", "other"]
 
 MAX_MAGNITUDE = 10
+# A number this large is a forecast or a population at risk.
+MAX_TOLL = 1_000_000
 YEARS = range(1900, 2100)
 # How many words may stand between "مقتل" and its number, as in "مقتل ما لا يقل عن 17".
 REACH = 4
@@ -76,7 +78,7 @@ _PEOPLE = frozenset(words("شخص شخصا أشخاص آخرين آخرون"))
 _UNITS = _forms("""
     عام عاما أعوام سنة سنوات سنين شهر شهرا أشهر أسبوعا أسابيع يوم يوما أيام ساعة ساعات دقيقة دقائق
     دولار دولارا دولارات يورو ريال ريالا دينار جنيه درهم ليرة مئة مائة متر مترا أمتار كيلومترا كم
-    طن طنا رأس
+    طن طنا رأس ميغاواط برميل
 """) | {"%", "$"}
 _QUAKES = _forms("زلزال زلزالا زلزالان زلازل هزة هزات ريختر")
 _STRENGTH = _forms("قوة قوته قوتها شدة شدته شدتها درجة درجات ريختر")
@@ -158,6 +160,8 @@ def _counted(tokens: list[str], at: int, end: int, value: float) -> Counted:
     """What the number in `tokens[at:end]` counts."""
     before, after = tokens[max(0, at - REACH - 1) : at], tokens[end : end + 3]
     noun = after[0] if after else ""
+    if value >= MAX_TOLL:
+        return "other"
     if tokens[at] in _TWO_DEAD:
         return "dead"
     if tokens[at] in _TWO_HURT:
