@@ -12,6 +12,8 @@ Counted = Literal["dead", "hurt", "magnitude", "other"]
 MAX_MAGNITUDE = 10
 # A number this large is a forecast or a population at risk.
 MAX_TOLL = 1_000_000
+# A toll this high is nearly always the total of a war or a year, so it gets a mark of its own.
+MULTITUDE = 10_000
 YEARS = range(1900, 2100)
 # How many words may stand between "مقتل" and its number, as in "مقتل ما لا يقل عن 17".
 REACH = 4
@@ -119,6 +121,8 @@ def take_numbers(title: str) -> tuple[list[str], Toll]:
         if counted in ("dead", "hurt") and _is_counted_noun(tokens[end : end + 1]):
             end += 1
         kept.append(f"#{counted}")
+        if counted != "other" and value >= MULTITUDE:
+            kept.append("#multitude")
         largest[counted] = max(value, largest.get(counted, 0))
     largest.pop("other", None)
     return kept + tokens[end:], Toll(**largest)
