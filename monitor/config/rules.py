@@ -89,6 +89,7 @@ class Rule(Section):
     warning: Annotated[Threshold | Literal["auto"] | None, WrapValidator(_number_or_auto)] = None
     critical: Threshold | None = None
     clear: Threshold | None = None
+    per_week: float = Field(default=6, ge=0.1, le=100)
     min_headlines: int = Field(default=20, ge=1)
     hold: Duration = timedelta(0)
     remind_every: Period | None = None
@@ -159,4 +160,7 @@ class Rule(Section):
         return self
 
 
-DEFAULT_RULES = (Rule(name="negative-share", warning="auto"),)
+DEFAULT_RULES = (
+    Rule(name="negative-share", warning="auto"),
+    Rule(name="major-events", kind="event"),
+)

@@ -1,14 +1,11 @@
-"""The one ranking of events, and the choice of the headline that names an event."""
+"""The one ranking of events, and how hard a breaking event is hitting."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Protocol
 
 from monitor.core.emotions import NEGATIVE
 
-# An outlet's attention is worth this much even when the news is not grave at all.
-ORDINARY_WEIGHT = 0.5
-FURTHER_HEADLINE_WEIGHT = 0.25
+FURTHER_HEADLINE_WEIGHT = 0.5
 # Stands in until a stored headline has been given its gravity.
 NEGATIVE_GRAVITY = 0.9
 
@@ -17,10 +14,6 @@ class Ranked(Protocol):
     """One headline of an event."""
 
     @property
-    def id(self) -> int: ...
-    @property
-    def published(self) -> datetime: ...
-    @property
     def outlet(self) -> str: ...
     @property
     def gravity(self) -> float | None: ...
@@ -28,25 +21,30 @@ class Ranked(Protocol):
     def emotion(self) -> str | None: ...
 
 
-AnyRanked = TypeVar("AnyRanked", bound=Ranked)
-
-
 def importance(headlines: Iterable[Ranked]) -> float:
-    """How high an editor would place the event with these headlines. Only the order has meaning."""
-    outlets, total = set(), 0.0
-    for headline in sorted(headlines, key=_gravity, reverse=True):
-        weight = FURTHER_HEADLINE_WEIGHT if headline.outlet in outlets else 1
-        total += weight * (ORDINARY_WEIGHT + _gravity(headline) ** 2)
-        outlets.add(headline.outlet)
-    return total
+    """How high an editor would place an event. A harmless headline counts 1, and the gravest 10."""
+    return _total(headlines, lambda gravity: 1 + gravity**2)
 
 
-def lead_headline(headlines: Sequence[AnyRanked]) -> AnyRanked:
-    """The headline that names the event: the gravest, or the first where none is grave."""
-    return min(headlines, key=lambda each: (-max(_gravity(each), 1), each.published, each.id))
+def strength(headlines: Iterable[Ranked]) -> float:
+    """The gravity of an event's latest headlines, added up.
+
+    From 2.6 a headline counts for more than its gravity, up to 7, so that one can be enough.
+    """
+    return _total(headlines, lambda gravity: gravity + 4 * (gravity / 3) ** 20)
 
 
-def _gravity(headline: Ranked) -> float:
+def gravity_of(headline: Ranked) -> float:
     if headline.gravity is None:
         return NEGATIVE_GRAVITY if headline.emotion in NEGATIVE else 0
     return headline.gravity
+
+
+def _total(headlines: Iterable[Ranked], worth: Callable[[float], float]) -> float:
+    """Each outlet's gravest headline counts in full, and its others in part."""
+    outlets, total = set(), 0.0
+    for headline in sorted(headlines, key=gravity_of, reverse=True):
+        weight = FURTHER_HEADLINE_WEIGHT if headline.outlet in outlets else 1
+        total += weight * worth(gravity_of(headline))
+        outlets.add(headline.outlet)
+    return total

@@ -1,25 +1,14 @@
 """Counted headlines as ranked, named events, for alerts, reports and the dashboard alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
-from typing import Protocol
 
 from monitor.core.event import Event
 from monitor.core.headline import event_name
 from monitor.core.share import Counted, tally
-from monitor.events.importance import importance, lead_headline
-
-
-class Titled(Protocol):
-    @property
-    def title(self) -> str: ...
-    @property
-    def url(self) -> str | None: ...
-
-
-FetchTitles = Callable[[Collection[int]], Mapping[int, Titled]]
-"""Gives headlines by their ids. A pruned one has an empty title."""
+from monitor.events.importance import importance
+from monitor.events.lead import FetchTitles, Titled, lead_of
 
 
 def main_events(headlines: Iterable[Counted], fetch: FetchTitles, limit: int) -> list[Event]:
@@ -37,17 +26,7 @@ def by_event(headlines: Iterable[Counted]) -> list[list[Counted]]:
 
 def named_events(groups: Iterable[Sequence[Counted]], fetch: FetchTitles) -> list[Event]:
     """An event for each group of headlines, except those whose titles have all been pruned."""
-    events = []
-    for group in groups:
-        lead = lead_headline(group)
-        found = fetch([lead.id])
-        if not found[lead.id].title:
-            found = fetch([headline.id for headline in group])
-            if not (titled := [headline for headline in group if found[headline.id].title]):
-                continue
-            lead = lead_headline(titled)
-        events.append(_event(group, lead, found[lead.id]))
-    return events
+    return [_event(group, *lead) for group in groups if (lead := lead_of(group, fetch))]
 
 
 def _event(headlines: Sequence[Counted], lead: Counted, text: Titled) -> Event:

@@ -56,6 +56,13 @@ def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
         _("{outlet}: {count} of {total}", outlet=name, count=say.number(p.count), total=p.total)
         for name, p in sorted(evidence.by_outlet.items(), key=lambda pair: -pair[1].count)
     ]
+    context = [
+        Fact(_("Watchlist"), [evidence.watchlist] if evidence.watchlist else []),
+        Fact(_("Not answering"), at_most(evidence.failing_outlets, OUTLETS_SHOWN)),
+    ]
+    if SCALES[notice.kind].unit == "strength":
+        # The event's own line has its outlets and emotions, and strength means nothing to a reader.
+        return context
     has_normal = SCALES[notice.kind].unit not in ("stories", "outlets")
     normal = [wording.normal_text(notice, evidence, language)] if has_normal else []
     return [
@@ -66,6 +73,5 @@ def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
         Fact(_("Normal level"), normal),
         Fact(_("By emotion"), emotions),
         Fact(_("By outlet"), at_most(outlets, OUTLETS_SHOWN)),
-        Fact(_("Watchlist"), [evidence.watchlist] if evidence.watchlist else []),
-        Fact(_("Not answering"), at_most(evidence.failing_outlets, OUTLETS_SHOWN)),
+        *context,
     ]

@@ -91,18 +91,21 @@ def normal_text(notice: Notice, evidence: Evidence, language: Language) -> str:
 def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
     _ = translations(language).gettext
     share = _("{share} of stories in the last {window} are {emotions}: {count} of {total}.")
+    outlets = _("Outlets reporting this event in the last {window}: {value}.")
+    unit = SCALES[notice.kind].unit
     template = {
         "stories": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
         "times normal": _("Stories in the last {window}: {count}, which is {value} times normal."),
-        "outlets": _("Outlets reporting this event in the last {window}: {value}."),
-    }.get(SCALES[notice.kind].unit, share)
+        "outlets": outlets,
+        "strength": outlets,
+    }.get(unit, share)
     return template.format(
         share=percent(evidence.count / evidence.total if evidence.total else 0),
         window=exact_length(evidence.window_end - evidence.window_start, language),
         emotions=_emotions(evidence.emotions, language),
         count=number(evidence.count),
         total=evidence.total,
-        value=number(evidence.value),
+        value=number(len(evidence.by_outlet) if unit == "strength" else evidence.value),
     )
 
 

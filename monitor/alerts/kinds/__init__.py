@@ -6,6 +6,7 @@ from monitor.alerts.history import History
 from monitor.alerts.kinds.auto_share import AutoShare
 from monitor.alerts.kinds.base import Watcher
 from monitor.alerts.kinds.count import Count
+from monitor.alerts.kinds.event import GraveEvent
 from monitor.alerts.kinds.share import Share
 from monitor.alerts.kinds.shift import Shift
 from monitor.alerts.kinds.spread import Spread
@@ -14,6 +15,7 @@ from monitor.config import Config, Rule
 
 # Rules speak in this order, so the message about one event is the one that a channel gets.
 KINDS: dict[str, type[Watcher]] = {
+    "event": GraveEvent,
     "spread": Spread,
     "count": Count,
     "share": Share,
