@@ -7,11 +7,20 @@ import typer
 
 from monitor.cli.options import ConfigPath
 
+HEADLINES_SHOWN = 5
+
 commands = typer.Typer()
 
 
 @commands.command(rich_help_panel="Data")
 def feeds(
+    add: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Add a feed, or the feed of a home page, to the config."),
+    ] = None,
+    outlet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The outlet of the feed that --add adds.")
+    ] = None,
     import_from: Annotated[
         Path | None,
         typer.Option("--import", metavar="FILE", help="Add an OPML file's feeds to the config."),
@@ -22,16 +31,19 @@ def feeds(
     ] = None,
     config: ConfigPath = None,
 ) -> None:
-    """List the configured feeds, or exchange them with a feed reader as OPML."""
-    from monitor.config import find_config, load_config
-    from monitor.core.errors import ConfigError
+    """List the configured feeds, add one, or exchange them with a feed reader as OPML."""
+    from monitor.config import load_config
+    from monitor.core.errors import InputError
     from monitor.files.output import open_output
     from monitor.sources.opml import read_opml, write_opml
     from monitor.sources.subscribe import add_feeds
 
+    if outlet is not None and not (add and outlet.strip()):
+        raise InputError("--outlet takes a name, and goes with --add")
+    if add is not None:
+        _add(add.strip(), outlet, _file_to_add_to(config))
     if import_from:
-        if not (config_file := find_config(config)):
-            raise ConfigError("there is no config file to add feeds to; run `news-monitor init`")
+        config_file = _file_to_add_to(config)
         listed = read_opml(import_from)
         added = len(add_feeds(config_file, listed))
         typer.echo(f"Feeds added to {config_file}: {added}. Already there: {len(listed) - added}.")
@@ -39,7 +51,7 @@ def feeds(
         opml = write_opml(load_config(config).feeds)
         with open_output(export_to) as out:
             out.write(opml)
-    if not (import_from or export_to):
+    if not (add or import_from or export_to):
         configured = load_config(config).feeds
         width = max((len(feed.address) for feed in configured), default=0)
         # The name comes last, where right-to-left text cannot disturb the columns.
@@ -48,3 +60,49 @@ def feeds(
             typer.echo(f"{feed.address:<{width}}  {name}")
         if not configured:
             typer.echo("No feeds are configured.", err=True)
+
+
+def _file_to_add_to(config: Path | None) -> Path:
+    from monitor.config import find_config
+    from monitor.core.errors import ConfigError
+
+    if not (config_file := find_config(config)):
+        raise ConfigError("there is no config file to add feeds to; run `news-monitor init`")
+    return config_file
+
+
+def _add(address: str, outlet: str | None, config_file: Path) -> None:
+    import asyncio
+
+    from monitor.cli.terminal import say
+    from monitor.config import load_config
+    from monitor.core.errors import InputError
+    from monitor.core.feed import shown_address
+    from monitor.net.links import is_web_address, without_credentials
+    from monitor.sources.discovery import Found, find_feed
+    from monitor.sources.fetch import Fetcher
+    from monitor.sources.opml import Subscription
+    from monitor.sources.subscribe import add_feeds, outlet_for
+    from monitor.text.clean import clean_title
+
+    settings = load_config(config_file)
+    url = address if "://" in address else f"https://{address}"
+    if not is_web_address(url):
+        raise InputError("--add takes the http or https address of a feed or a home page")
+
+    async def find() -> Found:
+        async with Fetcher(settings.polling.timeout.total_seconds(), 1) as fetcher:
+            return await find_feed(fetcher, url, settings.timezone)
+
+    found = asyncio.run(find())
+    say(f"Found {shown_address(found.url)} (headlines: {len(found.feed.items)})")
+    for item in found.feed.items[:HEADLINES_SHOWN]:
+        say(f"  {clean_title(item.raw_title, found.feed.outlet_names)}")
+    for feed in settings.feeds:
+        if without_credentials(feed.url) in (without_credentials(found.url), found.final_url):
+            say(f"It is in {config_file} already, under the outlet {feed.outlet}")
+            return
+    outlet = outlet.strip() if outlet else outlet_for(found, url, settings.feeds)
+    add_feeds(config_file, [Subscription(outlet, found.url)])
+    say(f"Added to {config_file}, under the outlet {outlet}")
+    say("A running daemon polls it after a reload (SIGHUP).")

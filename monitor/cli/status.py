@@ -113,7 +113,10 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
 
 def _feed_state(state: FeedState, now: datetime) -> str:
     if state.failing_since:
-        return f"failing for {format_duration(now - state.failing_since)}: {state.error}"
+        wait = max(state.next_poll or now, now) - now
+        next_try = f"next try in {format_duration(wait)}" if wait else "next try is due"
+        failing = f"failing for {format_duration(now - state.failing_since)}"
+        return f"{failing}: {state.error}; {next_try}"
     if state.last_success is None:
         return "not polled yet"
     polled = f"ok, polled {_ago(state.last_success, now)}"

@@ -29,7 +29,7 @@ from monitor.config.rules import DEFAULT_RULES, Rule, Watchlist
 from monitor.core.clock import DAY, local_day
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import ConfigError
-from monitor.core.feed import Feed
+from monitor.core.feed import Feed, shown_address, told_apart
 from monitor.core.resources import SQLITE_PREFIX
 from monitor.core.schedule import Schedule
 from monitor.core.selection import EVERYTHING, Scope
@@ -197,7 +197,9 @@ class Config(Section):
     @classmethod
     def _spell_each_outlet_one_way(cls, feeds: tuple[FeedSection, ...]) -> tuple[FeedSection, ...]:
         first = {outlet_key(feed.outlet): feed.outlet for feed in reversed(feeds)}
-        return tuple(f.model_copy(update={"outlet": first[outlet_key(f.outlet)]}) for f in feeds)
+        return told_apart(
+            f.model_copy(update={"outlet": first[outlet_key(f.outlet)]}) for f in feeds
+        )
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -205,7 +207,7 @@ class Config(Section):
         _once_each("webhook", (hook.name for hook in self.webhooks))
         _once_each("watchlist", (watchlist.name for watchlist in self.watchlists))
         urls = Counter(feed.url for feed in self.feeds)
-        _once_each("feed", (feed.address for feed in self.feeds if urls[feed.url] > 1))
+        _once_each("feed", (shown_address(feed.url) for feed in self.feeds if urls[feed.url] > 1))
 
         webhooks = [hook.name for hook in self.webhooks]
         outlets = sorted({feed.outlet for feed in self.feeds})

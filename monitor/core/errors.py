@@ -17,6 +17,10 @@ class FeedError(MonitorError):
         self.retry_after_seconds = retry_after_seconds
 
 
+class NotAFeedError(FeedError):
+    """An address answers with something else, such as a web page."""
+
+
 class InputError(MonitorError):
     """A file or an argument cannot be used."""
 

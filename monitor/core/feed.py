@@ -1,14 +1,22 @@
 """A feed, and what is known of it from polling."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
 from monitor.core.outlet import Outlet
+
+# These choose a part of a site. Any other part of a query may be a secret.
+_PUBLIC_PARAMETER = re.compile(
+    r"(?i)(?:(?:cat|category|sec|section|topic)(?:_?id)?|lang|type)=(?:\d{1,6}|[a-z_-]{1,20})"
+)
 
 
 class Feed(BaseModel, frozen=True):
@@ -17,17 +25,41 @@ class Feed(BaseModel, frozen=True):
     section: str | None = None
     timezone: ZoneInfo | None = None
     silent_after: timedelta | None = None
+    _place: int = 1
+    """Its place among the outlet's feeds whose addresses look alike."""
 
     @property
     def address(self) -> str:
-        """The URL as it may be stored and shown: without a password or a query's values."""
-        parts = urlsplit(self.url)
-        host = parts.netloc.rpartition("@")[2]
-        return f"{parts.scheme}://{host}{parts.path}{'?…' if parts.query else ''}"
+        """The URL as it may be stored and shown. No other feed of the outlet has the same."""
+        return shown_address(self.url) + (f" ({self._place})" if self._place > 1 else "")
 
     @property
     def for_log(self) -> dict[str, str]:
         return {"outlet": self.outlet, "feed": self.address}
+
+
+AnyFeed = TypeVar("AnyFeed", bound=Feed)
+
+
+def shown_address(url: str) -> str:
+    """The URL without a password, and without the parts of its query that may be secret."""
+    parts = urlsplit(url)
+    query = parts.query.split("&") if parts.query else []
+    shown = list(filter(_PUBLIC_PARAMETER.fullmatch, query))
+    shown += ["…"] * (len(shown) < len(query))
+    host = parts.netloc.rpartition("@")[2]
+    return f"{parts.scheme}://{host}{parts.path}" + (f"?{'&'.join(shown)}" if shown else "")
+
+
+def told_apart(feeds: Iterable[AnyFeed]) -> tuple[AnyFeed, ...]:
+    """Copies of the feeds, numbered where those of one outlet would show the same address."""
+    copies = tuple(feed.model_copy() for feed in feeds)
+    alike: Counter[tuple[str, str]] = Counter()
+    for feed in copies:
+        look = (feed.outlet, shown_address(feed.url))
+        alike[look] += 1
+        feed._place = alike[look]
+    return copies
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,12 @@ from monitor.web.server import serving
 
 Mark = Literal["ok", "note", "FAILED"]
 
+_AL_ARABIYA_REFUSES = (
+    "it refuses some servers. Google News carries its headlines; reading them there is your choice,"
+    " under Google's terms: news-monitor feeds --outlet Al-Arabiya --add"
+    " 'https://news.google.com/rss/search?q=site:alarabiya.net&hl=ar&gl=SA&ceid=SA:ar'"
+)
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -59,6 +65,8 @@ async def check(config: Config, notify: bool) -> list[CheckResult]:
         if config.email:
             trials.append(("e-mail", _send_test(destinations, EMAIL_DESTINATION, notify)))
         results = await asyncio.gather(*(_result(*trial) for trial in trials))
+    if any("alarabiya.net/" in each.subject and "HTTP 403" in each.detail for each in results):
+        results.append(CheckResult("note", "Al-Arabiya", _AL_ARABIYA_REFUSES))
     if not config.feeds:
         results.append(CheckResult("FAILED", "feeds", "the config lists none"))
     if not config.webhooks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
@@ -67,14 +68,15 @@ def _stops(
 
 
 def _outages(connection: Connection, start: datetime, end: datetime) -> list[Gap]:
-    """Overlapping outages of one outlet's feeds are joined into one gap."""
+    """Overlapping outages of one outlet's feeds are joined into one gap if they have one cause."""
     gaps: list[Gap] = []
-    for outage in sorted(outages_during(connection, start, end), key=lambda row: row.outlet):
+    alike = attrgetter("outlet", "cause")
+    for outage in sorted(outages_during(connection, start, end), key=alike):
         since, until = max(outage.started, start), min(outage.ended or end, end)
-        if gaps and gaps[-1].outlet == outage.outlet and since <= gaps[-1].end:
+        if gaps and alike(gaps[-1]) == alike(outage) and since <= gaps[-1].end:
             overlapped = gaps.pop()
             since, until = overlapped.start, max(until, overlapped.end)
         gaps.append(
             Gap(kind="feed", start=since, end=until, outlet=outage.outlet, cause=outage.cause)
         )
-    return gaps
+    return sorted(gaps, key=attrgetter("outlet", "start"))

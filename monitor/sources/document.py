@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import mode
 from xml.parsers import expat
 
-from monitor.core.errors import FeedError
-from monitor.sources.mending import PREFIX, REPAIRS, substitute
+from monitor.core.errors import FeedError, NotAFeedError
+from monitor.sources.mending import PREFIX, REPAIRS, enclosed, substitute
 from monitor.text.decode import decode_xml
 
 MAX_ITEMS = 5_000
@@ -50,16 +50,16 @@ def read_document(body: bytes, content_type: str = "") -> Document:
             raise FeedError(f"the feed has more than {most:,} {sign} signs")
     text, unclosed = _without_unclosed_sections(decode_xml(body, content_type))
     markup = re.sub(_CDATA, "", text)
-    root = re.search(rf"(?i)<{PREFIX}?(rss|channel|feed|urlset)[\s/>]", markup)
-    if not root:
-        raise FeedError(
-            next(why for sign, why in _NOT_FEEDS.items() if re.search(f"(?i){sign}", text))
-        )
-    if _EXPANDING_ENTITY.search(markup):
-        raise FeedError("the feed defines its own XML entities, which are not expanded")
-    is_sitemap = root[1] == "urlset"
+    root = re.search(rf"(?i)<{PREFIX}?(rss|rdf|channel|feed|urlset)[\s/>]", markup)
+    is_sitemap = root is not None and root[1] == "urlset"
     entry = "url" if is_sitemap else "(?:item|entry)"
     prefixes = re.findall(rf"(?i)<({PREFIX}?){entry}[\s/>]", markup)
+    # A web page may embed RDF for its licence, or name a root in a script.
+    if not root or (not prefixes and "<html" in markup.lower()):
+        causes = (cause for sign, cause in _NOT_FEEDS.items() if re.search(f"(?i){sign}", text))
+        raise NotAFeedError(next(causes))
+    if _EXPANDING_ENTITY.search(markup):
+        raise FeedError("the feed defines its own XML entities, which are not expanded")
     prefix = mode(prefixes) if prefixes and all(prefixes) else ""
     starts = prefixes.count(prefix)
 
@@ -67,9 +67,7 @@ def read_document(body: bytes, content_type: str = "") -> Document:
     *ended, tail = re.split(rf"(?i)</{re.escape(prefix)}{entry}\s*>", markup)
     *unended, tail = re.split(rf"(?i)<{re.escape(prefix)}{entry}[\s>]", tail)
     has_end = re.search(rf"(?i)</{PREFIX}?(?:rss|channel|rdf|feed|urlset)\b", tail)
-    # Inside an element, no document type can take effect, and a warning before the feed is text.
-    xml = f"<document>{_unprefixed(text, prefix)}</document>"
-    xml = re.sub(r"<\?xml\s[^<>]*>", "", xml)
+    xml = enclosed(_unprefixed(text, prefix))
     is_well_formed = _is_well_formed(xml)
     is_cut_off = not (is_well_formed or has_end)
     xml = xml if is_well_formed else substitute(xml, REPAIRS)

@@ -83,13 +83,24 @@ class Fetcher:
         await self._client.aclose()
 
     async def fetch(
-        self, url: str, etag: str | None = None, last_modified: str | None = None
+        self,
+        url: str,
+        etag: str | None = None,
+        last_modified: str | None = None,
+        *,
+        named_by: str | None = None,
     ) -> Fetched | None:
-        """The feed, or None if it has not changed since those validators. Raises FeedError."""
+        """The feed, or None if it has not changed since those validators. Raises FeedError.
+
+        `named_by` is the address of the page that gave this one, if the operator did not.
+        """
         conditions = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         headers = {name: value for name, value in conditions.items() if value}
         try:
             request = self._client.build_request("GET", url, headers=headers)
+            source = httpx.URL(named_by).host if named_by else request.url.host
+            if await leads_inside(source, request.url.host, self._resolver):
+                raise FeedError("a public page names this private address, which is not read")
             async with self._host_slots[request.url.netloc], self._slots:
                 with SpooledTemporaryFile(BYTES_IN_MEMORY) as body:
                     async with asyncio.timeout(self._timeout_seconds):

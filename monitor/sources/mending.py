@@ -67,5 +67,10 @@ def substitute(text: str, table: Iterable[Substitution]) -> str:
     return text
 
 
+def enclosed(text: str) -> str:
+    """Inside an element, no document type takes effect, and a warning before the root is text."""
+    return "<document>" + re.sub(r"<\?xml\s[^<>]*>", "", text) + "</document>"
+
+
 def _spelt_out(references: str) -> str:
     return html.escape(substitute(unescape(references), CONTROLS))

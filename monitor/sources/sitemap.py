@@ -1,20 +1,34 @@
-"""Google News sitemaps."""
+"""Google News sitemaps, and the indexes that list sitemaps."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from monitor.sources.fields import RawEntry
+from monitor.sources.mending import REPAIRS, enclosed, substitute
+
+T = TypeVar("T")
 
 
 def read_sitemap(xml: str) -> list[RawEntry]:
-    """The entries up to the first place where the XML is broken."""
-    builder, entries = TreeBuilder(), []
+    return _read_each("url", _entry, xml)
+
+
+def listed_sitemaps(index: str) -> list[str]:
+    xml = substitute(enclosed(index), REPAIRS)
+    return _read_each("sitemap", lambda sitemap: _text(sitemap, "loc"), xml)
+
+
+def _read_each(wanted: str, read: Callable[[Element], T], xml: str) -> list[T]:
+    """What the elements of one name hold, up to the first place where the XML is broken."""
+    builder, found = TreeBuilder(), []
 
     def end(name: str) -> None:
         element = builder.end(name)
-        if name == "url":
-            entries.append(_entry(element))
+        if name == wanted:
+            found.append(read(element))
             element.clear()
 
     # Prefixes stay unresolved, because outlets forget or misspell the news namespace.
@@ -23,7 +37,7 @@ def read_sitemap(xml: str) -> list[RawEntry]:
     parser.CharacterDataHandler = builder.data
     with suppress(expat.ExpatError):
         parser.Parse(xml, True)
-    return entries
+    return found
 
 
 def _entry(url: Element) -> RawEntry:
@@ -34,6 +48,7 @@ def _entry(url: Element) -> RawEntry:
         link=_text(url, "loc"),
         dates=(_text(news, f"{prefix}publication_date"),),
         keywords=_text(news, f"{prefix}keywords"),
+        source=next((name.text or "" for name in news.iter(f"{prefix}name")), "").strip(),
     )
 
 

@@ -3,15 +3,34 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import tomlkit
 from tomlkit.items import Array
 
 from monitor.config import load_config
+from monitor.core.feed import Feed
 from monitor.files.output import replacing
 from monitor.net.links import without_credentials
-from monitor.sources.opml import Subscription
+from monitor.sources.discovery import Found
+from monitor.sources.opml import MAX_NAME_CHARACTERS, Subscription
 from monitor.text.decode import decode
+
+# Two feeds on one of these hosts need not belong to one outlet.
+_AGGREGATORS = ("news.google.com", "feeds.feedburner.com", "rsshub.app", "rss-bridge.org")
+
+
+def outlet_for(found: Found, asked: str, configured: Iterable[Feed]) -> str:
+    """The one configured outlet of the same site, else the feed's title, else the site's name."""
+    sites = {_site(asked), _site(found.url), _site(found.final_url)}.difference(_AGGREGATORS)
+    outlets = {feed.outlet for feed in configured if _site(feed.url) in sites}
+    if len(outlets) == 1:
+        return outlets.pop()
+    return (found.feed.title or _site(asked))[:MAX_NAME_CHARACTERS]
+
+
+def _site(url: str) -> str:
+    return urlsplit(without_credentials(url)).netloc.lower().removeprefix("www.")
 
 
 def add_feeds(config_file: Path, feeds: Iterable[Subscription]) -> list[Subscription]:

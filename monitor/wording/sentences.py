@@ -140,9 +140,9 @@ def reading(say: Speaker, figure: Figure) -> str:
 
 def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
     _ = say.gettext
-    alike: dict[tuple[str, str | None], list[Gap]] = defaultdict(list)
+    alike: dict[tuple[str, str | None, str | None], list[Gap]] = defaultdict(list)
     for gap in coverage.gaps:
-        alike[gap.kind, gap.outlet].append(gap)
+        alike[gap.kind, gap.outlet, gap.cause].append(gap)
     notes = [_gap_note(say, gaps) for gaps in alike.values()]
     if coverage.absent_outlets:
         names = say.listed(map(say.apart, coverage.absent_outlets))
