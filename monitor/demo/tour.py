@@ -1,33 +1,37 @@
-"""The demo's script. Everything it prints is read back from the database or the receiver."""
+"""The demo's script. Everything that it says is read back from the database or the newsstand."""
 
 import asyncio
 import html
 import os
 import re
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from monitor.alerts.current import current_shares
 from monitor.config import Config
 from monitor.core.clock import utc_now
 from monitor.core.item import Item
 from monitor.daemon.service import Service
 from monitor.demo.newsstand import Newsstand, open_newsstand
 from monitor.demo.samples import HISTORY_DAYS, USUAL_NEGATIVE_SHARE, Samples
+from monitor.reports.spread import spread_of
 from monitor.store.database import Database, open_database
 from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
 from monitor.store.listing import by_ids
-from monitor.wording import notices as wording
+from monitor.wording import news
+from monitor.wording.speaker import Speaker
 
-CALM_HEADLINES = 30
-DARK_HEADLINES = 48
+ROUTINE_HEADLINES = 24
 HEADLINES_SHOWN = 6
+# How many headlines of the breaking event each poll finds.
+WAVES = (1, 3, 4)
 LIVE_SPAN = timedelta(minutes=80)
+BREAKING_SPAN = timedelta(minutes=24)
 REFUSING_OUTLET = "أخبار الحصن"
 
 
@@ -67,20 +71,17 @@ class _Tour:
     say: Callable[..., None]
 
     async def run(self, stay: bool, open_browser: bool) -> None:
-        self.say(
-            "The outlets and headlines here are invented. The daemon and the model are real.", "dim"
-        )
+        self.say("The outlets and headlines are invented. The daemon and models are real.", "dim")
         samples = Samples()
-        calm = [samples.item(0.2, reusable=False) for _ in range(CALM_HEADLINES)]
-        dark = [samples.item(1, reusable=False) for _ in range(DARK_HEADLINES)]
         samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
         history = self._stored()
         self.say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
-        self._publish(calm, LIVE_SPAN)
+        routine = [samples.item(0.2) for _ in range(ROUTINE_HEADLINES)]
+        self._publish(_spread_over(routine, LIVE_SPAN))
 
         service = Service(lambda: self.config)
         running = asyncio.create_task(service.run())
-        telling = asyncio.create_task(self._tell(history, dark))
+        telling = asyncio.create_task(self._tell(history, samples.breaking))
         await asyncio.wait([running, telling], return_when=asyncio.FIRST_COMPLETED)
         if telling.done():
             telling.result()
@@ -95,44 +96,44 @@ class _Tour:
                 service.stop()
         await running
 
-    async def _tell(self, history: int, dark: list[Item]) -> None:
+    async def _tell(self, history: int, breaking: list[Item]) -> None:
         await self._rounds(1)
-        self._step(f"1. The first poll stores {self._stored() - history} headlines.")
-        with self.database.read() as connection:
-            shown = by_ids(connection, range(history + 1, history + 1 + HEADLINES_SHOWN)).values()
-            feeds = feed_states(connection, self.config.feeds)
-        for headline in shown:
-            self.say(f"  {headline.emotion:<10}{headline.title}")
+        self._step(f"1. The first poll stores {self._stored() - history} headlines, such as:")
+        self._say_headlines(history, HEADLINES_SHOWN)
         self.say("One feed is refused, and the others go on:")
-        for state in feeds:
-            self.say(f"  {state.error or 'ok':<22}{state.feed.outlet}")
-        self._say_share()
+        with self.database.read() as connection:
+            for state in feed_states(connection, self.config.feeds):
+                self.say(f"  {state.feed.outlet}: {state.error or 'ok'}")
 
         before = self._stored()
         await self._rounds(1)
         self._step(f"2. Polling again stores {self._stored() - before} more.")
 
-        self._publish(dark, timedelta(minutes=10))
-        await self._rounds(3)
-        self._step(f"3. A burst of {self._stored() - before} dark headlines arrives.")
-        self._say_share()
-        self.say(f"Slack messages received, three polls later: {len(self.newsstand.messages)}")
-        self.say()
+        self._step("3. Something grave happens, and each outlet words it in its own way.")
+        reports = iter(_spread_over(breaking, BREAKING_SPAN))
+        for size in WAVES:
+            stored = self._stored()
+            self._publish(islice(reports, size))
+            await self._rounds(2)
+            self._say_headlines(stored, size)
+            self._say_event(before + 1)
+
+        await self._rounds(1)
+        self._step(f"4. Slack has received {len(self.newsstand.messages)} message(s):")
         for message in self.newsstand.messages:
-            for block in message["blocks"]:
-                for text in block.get("fields") or block.get("elements") or [block["text"]]:
-                    self.say(f"  | {_without_markup(text['text'])}")
-        self.say()
+            for line in _without_markup(message["text"]).splitlines():
+                self.say(f"  | {line}")
+            self.say()
 
     def _step(self, text: str) -> None:
         self.say()
         self.say(text, "bold")
 
-    def _publish(self, items: list[Item], span: timedelta) -> None:
-        now = utc_now()
-        for place, item in enumerate(items):
-            feed = self.newsstand.feeds[f"/{place % len(USUAL_NEGATIVE_SHARE)}"]
-            feed.append(replace(item, published=now - span * place / len(items)))
+    def _publish(self, items: Iterable[Item]) -> None:
+        """Each item goes to the outlet that has published least."""
+        feeds = [self.newsstand.feeds[f"/{n}"] for n in range(len(USUAL_NEGATIVE_SHARE))]
+        for item in items:
+            min(feeds, key=len).append(item)
 
     async def _rounds(self, count: int) -> None:
         ends = {None, self._last_round_end()}
@@ -150,18 +151,28 @@ class _Tour:
         with self.database.read() as connection:
             return count_headlines(connection)
 
-    def _say_share(self) -> None:
+    def _say_headlines(self, after: int, count: int) -> None:
         with self.database.read() as connection:
-            current = current_shares(connection, self.config, utc_now(), with_thresholds=True)[0]
-        warns = (
-            current.thresholds
-            and f"; the rule warns at {wording.percent(current.thresholds.warning)}"
-        )
-        self.say(f"Negative share: {current.describe()}{warns or ''}.")
+            found = by_ids(connection, range(after + 1, after + 1 + count))
+        for headline in sorted(found.values(), key=lambda each: each.published):
+            self.say(f"  {headline.emotion:<10}{headline.outlet}: {headline.title}")
+
+    def _say_event(self, headline_id: int) -> None:
+        with self.database.read() as connection:
+            event = spread_of(connection, by_ids(connection, [headline_id])[headline_id]).event
+        if event:
+            size = news.event_size(Speaker("en", self.config.timezone), event)
+            self.say(f"The event now has {size}, and a gravity of {event.gravity:.1f} out of 3.")
+
+
+def _spread_over(items: list[Item], span: timedelta) -> list[Item]:
+    """The items, dated evenly over the time that ends now."""
+    start, gap = utc_now() - span, span / len(items)
+    return [replace(item, published=start + gap * place) for place, item in enumerate(items)]
 
 
 def _without_markup(mrkdwn: str) -> str:
-    return html.unescape(re.sub(r"<[^|]*\||[>*]", "", mrkdwn)).replace("\n", " · ")
+    return html.unescape(re.sub(r"<[^|]*\||[>*]", "", mrkdwn))
 
 
 def _open_in_graphical_browser(url: str) -> None:
