@@ -28,7 +28,9 @@ def event_members(connection: Connection, event: int) -> list[int]:
 
 def event_start(connection: Connection, event: int) -> datetime | None:
     """When the event's first headline was published."""
-    return connection.scalar(select(func.min(_column.published)).where(_column.event == event))
+    first = select(func.min(_column.published)).where(_column.event == event)
+    start: datetime | None = connection.scalar(first)
+    return start
 
 
 def shortlisted_events(connection: Connection, selection: Selection, limit: int) -> list[int]:

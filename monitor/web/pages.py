@@ -135,6 +135,13 @@ def feeds() -> str:
 
 
 def _firing(connection: Connection, visit: Visit) -> list[Notice]:
-    """The last word on each episode that is still open."""
+    """The last notice of each open episode, newest first.
+
+    An event's episode stays open for days in case it grows, so it is listed only while it is news.
+    """
     episodes = [each for each in recent_episodes(connection, visit.now) if not each.ended]
-    return [told for each in episodes if (told := latest_notice(connection, each))]
+    notices = [told for each in episodes if (told := latest_notice(connection, each))]
+    current = [
+        told for told in notices if told.kind != "event" or visit.now - told.at < RECENT_NEWS
+    ]
+    return sorted(current, key=lambda told: told.at, reverse=True)

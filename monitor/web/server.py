@@ -9,7 +9,8 @@ from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from monitor.config import Config
 from monitor.core.clock import utc_now
