@@ -24,9 +24,10 @@ from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
 from monitor.store.listing import by_ids
 from monitor.wording import news
-from monitor.wording.speaker import Speaker
+from monitor.wording.speaker import Speaker, plain
 
-ROUTINE_HEADLINES = 24
+ROUTINE_HEADLINES = 30
+ROUTINE_NEGATIVE_SHARE = 0.1
 HEADLINES_SHOWN = 6
 # How many headlines of the breaking event each poll finds.
 WAVES = (1, 3, 4)
@@ -73,10 +74,10 @@ class _Tour:
     async def run(self, stay: bool, open_browser: bool) -> None:
         self.say("The outlets and headlines are invented. The daemon and models are real.", "dim")
         samples = Samples()
+        routine = [samples.item(ROUTINE_NEGATIVE_SHARE) for _ in range(ROUTINE_HEADLINES)]
         samples.store_history(self.database, self.config, utc_now() - LIVE_SPAN)
         history = self._stored()
         self.say(f"Imported {history:,} headlines as {HISTORY_DAYS} days of history.")
-        routine = [samples.item(0.2) for _ in range(ROUTINE_HEADLINES)]
         self._publish(_spread_over(routine, LIVE_SPAN))
 
         service = Service(lambda: self.config)
@@ -119,7 +120,7 @@ class _Tour:
             self._say_event(before + 1)
 
         await self._rounds(1)
-        self._step(f"4. Slack has received {len(self.newsstand.messages)} message(s):")
+        self._step(f"4. Messages that Slack has received: {len(self.newsstand.messages)}")
         for message in self.newsstand.messages:
             for line in _without_markup(message["text"]).splitlines():
                 self.say(f"  | {line}")
@@ -162,7 +163,7 @@ class _Tour:
             event = spread_of(connection, by_ids(connection, [headline_id])[headline_id]).event
         if event:
             size = news.event_size(Speaker("en", self.config.timezone), event)
-            self.say(f"The event now has {size}, and a gravity of {event.gravity:.1f} out of 3.")
+            self.say(f"The event has {size}, and a gravity of {event.gravity:.1f} of 3.", "dim")
 
 
 def _spread_over(items: list[Item], span: timedelta) -> list[Item]:
@@ -172,7 +173,7 @@ def _spread_over(items: list[Item], span: timedelta) -> list[Item]:
 
 
 def _without_markup(mrkdwn: str) -> str:
-    return html.unescape(re.sub(r"<[^|]*\||[>*]", "", mrkdwn))
+    return html.unescape(re.sub(r"<[^|]*\||[>*]", "", plain(mrkdwn)))
 
 
 def _open_in_graphical_browser(url: str) -> None:

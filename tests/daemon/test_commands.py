@@ -110,8 +110,10 @@ def test_init_writes_a_config_and_never_overwrites_one(install):
 
 def test_the_demo_shows_the_whole_path_and_leaves_nothing_behind(tmp_path):
     shown = subprocess.check_output([*COMMAND, "demo"], cwd=tmp_path, text=True, timeout=120)
-    for fact in ("stores 30 headlines", "HTTP 403", "stores 0 more", "three polls later: 1"):
+    for fact in ("stores 30 headlines", "HTTP 403", "stores 0 more", "8 headlines · 4 outlets"):
         assert fact in shown
+    message = shown.partition("Messages that Slack has received: 1\n")[2]
+    assert "المرجان" in message.splitlines()[0]
     assert list(tmp_path.iterdir()) == []
 
 
