@@ -28,7 +28,7 @@ def outlet_count(say: Speaker, count: int) -> str:
 
 def outlet_names(say: Speaker, outlets: Sequence[str]) -> str:
     more = len(outlets) - OUTLETS_NAMED
-    names = [*outlets[:OUTLETS_NAMED], *([f"+{more}"] if more > 0 else [])]
+    names = [*outlets[:OUTLETS_NAMED], f"+{more}"] if more > 1 else outlets
     return " · ".join(map(say.apart, names))
 
 
