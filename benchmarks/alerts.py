@@ -87,8 +87,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labelled", type=Path)
     parser.add_argument("--rule", choices=RULES, default="auto")
-    parser.add_argument("--months", type=int, default=20)
-    parser.add_argument("--jumps", type=int, default=500)
+    parser.add_argument("--months", type=int, default=10)
+    parser.add_argument("--jumps", type=int, default=300)
     parser.add_argument("--history", nargs="+", default=["6h", "1d", "7d"], help="before a jump")
     options = parser.parse_args()
     rule = RULES[options.rule]

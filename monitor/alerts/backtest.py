@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
 from monitor.alerts.audience import Announcement, Audience, Occasion
-from monitor.alerts.episode import ABOVE
-from monitor.alerts.evaluation import Outcome, evaluate
+from monitor.alerts.evaluation import INACTIVE, Outcome, evaluate
 from monitor.alerts.history import History
 from monitor.alerts.kinds import in_speaking_order, watcher_of
-from monitor.alerts.kinds.base import Watcher, memory_of
+from monitor.alerts.kinds.base import EventWatcher, Watcher, memory_of
 from monitor.alerts.replay import Recording
 from monitor.config import Config, Rule
 from monitor.core.clock import DAY, INSTANT, round_down
 from monitor.core.errors import InputError
+from monitor.core.kinds import SHARE_UNITS
 from monitor.core.notice import Episode, Notice
 from monitor.core.selection import Scope
+from monitor.core.share import Counted
 from monitor.store.tallies import count_timed_days, stored_span
 
 FINEST_STEP = timedelta(minutes=1)
@@ -51,26 +53,38 @@ class Track:
     """Every value that the rule measured."""
     episodes: list[Episode] = field(default_factory=list)
     """The open ones and those that ended lately, the oldest first."""
+    calm: dict[str, Sequence[Counted]] = field(default_factory=dict)
+    """The window of each subject that was far from firing. It stays so until that changes."""
 
     def advance(self, now: datetime, audience: Audience | None) -> bool:
         """Evaluate the rule. Returns whether time alone may change something by the next step."""
-        self.watcher.history.now = now
-        forgotten = now - memory_of(self.watcher.rule)
-        outcomes = list(evaluate(self.watcher, self.episodes, now))
-        self.values += [each.reading.value for each in outcomes if each.reading.value is not None]
-        claimed = {id(outcome.subject.episode) for outcome in outcomes}
+        watcher = self.watcher
+        watcher.history.now = now
+        subjects = [
+            each
+            for each in watcher.subjects(self.episodes, now)
+            if each.episode or self.calm.get(each.name) != each.headlines
+        ]
+        outcomes, restless = list(evaluate(watcher, subjects)), False
+        for _, subject, reading, transition in outcomes:
+            self.values += [] if reading.value is None else [reading.value]
+            if transition.episode or (reading.level == "easing" and reading.normal is not None):
+                self.calm.pop(subject.name, None)
+                restless = watcher.pacing.most_updates is None
+            elif not isinstance(watcher, EventWatcher):
+                self.calm[subject.name] = subject.headlines
+        forgotten = now - memory_of(watcher.rule)
+        claimed = {id(subject.episode) for subject in subjects}
         episodes = [
             each if each.ended else self._keep(replace(each, ended=now))
             for each in self.episodes
             if id(each) not in claimed and each.started and (each.ended or now) > forgotten
         ]
-        episodes += [each for outcome in outcomes for each in self._follow(outcome, audience)]
-        self.episodes = sorted(episodes, key=lambda episode: episode.since)
-        return self.watcher.pacing.most_updates is None and any(
-            each.reading.level in (*ABOVE, "easing")
-            or (each.transition.episode and each.watcher.rule.remind_every)
-            for each in outcomes
-        )
+        for outcome in outcomes:
+            if outcome.transition is not INACTIVE:
+                episodes += self._follow(outcome, audience)
+        self.episodes = sorted(episodes, key=attrgetter("since"))
+        return restless
 
     def _follow(self, outcome: Outcome, audience: Audience | None) -> Iterator[Episode]:
         if lapsed := outcome.transition.lapsed:
@@ -140,11 +154,11 @@ class Backtest:
         return {track.watcher.rule.name: track for track in tracks}
 
     def _changes(self, watcher: Watcher) -> Iterator[datetime]:
-        """When a headline enters or leaves the rule's window. A calm rule stays calm in between."""
-        first = self.start - watcher.windows[-1]
-        for headline in watcher.timeline.between(first, self.end):
+        """When a calm rule may begin to fire. A share also rises when a headline leaves it."""
+        is_share = watcher.rule.scale.unit in SHARE_UNITS
+        for headline in watcher.timeline.between(self.start - watcher.windows[-1], self.end):
             yield headline.published
-            for window in watcher.windows:
+            for window in watcher.windows if is_share else ():
                 yield headline.published + window
 
     def _channels_of(self, name: str) -> Sequence[str]:

@@ -11,6 +11,7 @@ from monitor.alerts.kinds import watcher_of
 from monitor.alerts.kinds.base import Thresholds, memory_of
 from monitor.config import Config, Rule
 from monitor.core.emotions import Emotion
+from monitor.core.kinds import SHARE_UNITS
 from monitor.core.share import Tally, tally
 from monitor.store import episodes as store
 from monitor.wording import notices as wording
@@ -43,7 +44,7 @@ def current_shares(
     """The present window of each share and shift rule, as the rule counts it."""
     shares = []
     for rule in config.alerts:
-        if rule.scale.unit not in ("share", "standard errors"):
+        if rule.scale.unit not in SHARE_UNITS:
             continue
         watcher = watcher_of(rule, config, stored_history(connection, config.scope_of(rule), now))
         wanted = with_thresholds and rule.scale.unit == "share"

@@ -111,7 +111,8 @@ class _Round:
             scope = self.config.scope_of(rule)
             watcher = watcher_of(rule, self.config, history_of(scope))
             own = [episode for episode in self.episodes if episode.rule == rule.name]
-            for outcome in evaluate(watcher, own, self.now, partial(self._silenced, rule.name)):
+            subjects = watcher.subjects(own, self.now)
+            for outcome in evaluate(watcher, subjects, partial(self._silenced, rule.name)):
                 outlet = outcome.subject.outlet
                 # A removed outlet's headlines stay in the window for a while.
                 if not outlet or (scope.has_outlet(outlet) and outlet in (followed or [outlet])):

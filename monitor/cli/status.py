@@ -98,12 +98,13 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
     print_table("Open alerts", ("Rule", "Outlet", "State", "Began", "Last finding"), rows)
     print_table(
         "Latest alert events",
-        ("Time", "Event", "Finding"),
+        ("Time", "Event", "Finding", "About"),
         [
             (
                 wording.local_time(event.notice.at, zone),
                 wording.heading(event.notice, "en") + (" (silenced)" if event.silenced else ""),
                 wording.sentence(event.notice, "en", zone),
+                event.notice.lead and event.notice.lead.title,
             )
             for event in notices_before(connection, None, EVENTS_SHOWN)
         ],

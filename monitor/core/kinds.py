@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 from monitor.core.emotions import EMOTIONS
 
 Unit = Literal["share", "standard errors", "stories", "times normal", "outlets", "strength"]
+SHARE_UNITS = ("share", "standard errors")
+"""The units of the kinds that measure a share."""
 
 
 class Scale(NamedTuple):

@@ -13,11 +13,12 @@ from monitor.alerts.kinds.normal import NormalWatcher
 from monitor.config import Rule
 from monitor.core.clock import round_down
 from monitor.core.emotions import Emotion
-from monitor.core.share import tally, tally_by_outlet, z_score
+from monitor.core.share import tally, z_score
 
 WARNING_ERRORS, CRITICAL_ERRORS = 3.4, 5.5
 """How many standard errors above normal each threshold lies, where stories are independent."""
 SMALLEST_RISE = 0.1
+"""Above the whole scope's usual share. In a busy scope, smaller rises pass any test."""
 CLEAR_PART = 0.5
 """The clearing threshold lies this far along the way from normal to the warning."""
 # A new scope is taken to have this share, with the weight of this many stories.
@@ -32,25 +33,29 @@ class AutoShare(NormalWatcher):
         self._clustering: dict[str, tuple[Baseline, float]] = {}
 
     def read(self, subject: Subject) -> Reading:
-        share = tally(subject.headlines).share(self.emotions, self.rule.min_headlines)
+        present = tally(subject.headlines)
+        share = present.share(self.emotions, self.rule.min_headlines)
         if share is None:
             return Reading("no data", subject.headlines)
-        usual = self.baseline(subject).overall.share(self.emotions) or 0
-        if not subject.episode and share < usual + SMALLEST_RISE:
+        baseline = self.baseline(subject)
+        # Most windows are too near normal for their thresholds to be worth working out.
+        if not subject.episode and share < self._lowest_warning(baseline):
             return Reading("clear", subject.headlines, share)
-        normal, thresholds = self._normal(subject), self._thresholds(subject)
-        level, threshold = thresholds.level(share)
+        normal = self._normal(subject, baseline)
+        if not subject.episode and _errors(share, present.total, normal, baseline) < WARNING_ERRORS:
+            return Reading("clear", subject.headlines, share)
+        level, threshold = self._thresholds(subject, baseline).level(share)
         return Reading(level, subject.headlines, share, threshold, normal)
 
     def thresholds_for(self, subject: Subject) -> Thresholds | None:
-        enough = tally(subject.headlines).total >= self.rule.min_headlines
-        thresholds = self._thresholds(subject) if enough else None
-        return thresholds if thresholds and thresholds.warning <= 1 else None
+        if tally(subject.headlines).total < self.rule.min_headlines:
+            return None
+        thresholds = self._thresholds(subject, self.baseline(subject))
+        return thresholds if thresholds.warning <= 1 else None
 
-    def _thresholds(self, subject: Subject) -> Thresholds:
+    def _thresholds(self, subject: Subject, baseline: Baseline) -> Thresholds:
         """They rise as the window shrinks, as history shortens, and as the news comes in bursts."""
-        baseline, normal = self.baseline(subject), self._normal(subject)
-        total, past = tally(subject.headlines).total, baseline.overall.total + PRIOR_STORIES
+        total, normal = tally(subject.headlines).total, self._normal(subject, baseline)
         known, clustering = self._clustering.get(subject.name, (None, 0))
         if known is not baseline:
             clustering = self._clustering_of(baseline)
@@ -58,23 +63,25 @@ class AutoShare(NormalWatcher):
         widening = math.sqrt(1 + (total - 1) * clustering)
 
         def share_at(errors: float) -> float:
-            """In whole points. It is above 1 if even a window of nothing else is too small."""
+            """In whole points. It is above 1 if even 100% of so few stories would prove nothing."""
             points = bisect_left(
                 range(101),
                 errors * widening,
-                key=lambda points: z_score(points * total / 100, total, normal * past, past),
+                key=lambda points: _errors(points / 100, total, normal, baseline),
             )
-            return max(points / 100, round(normal + SMALLEST_RISE, 2))
+            return max(points / 100, self._lowest_warning(baseline))
 
         warning, critical = share_at(WARNING_ERRORS), share_at(CRITICAL_ERRORS)
         clear = round(normal + CLEAR_PART * (min(warning, 1) - normal), 2)
         return Thresholds(warning, critical if warning < critical <= 1 else None, clear)
 
-    def _normal(self, subject: Subject) -> float:
+    def _lowest_warning(self, baseline: Baseline) -> float:
+        return round(baseline.share + SMALLEST_RISE, 2)
+
+    def _normal(self, subject: Subject, baseline: Baseline) -> float:
         """What the window's mix of outlets usually has."""
-        baseline = self.baseline(subject)
         past = baseline.overall.total
-        expected = baseline.expected_share(tally_by_outlet(subject.headlines), self.emotions)
+        expected = baseline.expected_share(subject.headlines)
         return (expected * past + PRIOR_SHARE * PRIOR_STORIES) / (past + PRIOR_STORIES)
 
     def _clustering_of(self, baseline: Baseline) -> float:
@@ -82,7 +89,7 @@ class AutoShare(NormalWatcher):
 
         Real shares swing more than chance explains, with the hour and with the day's events.
         """
-        share = baseline.overall.share(self.emotions) or 0
+        share = baseline.share
         windows = defaultdict(list)
         for headline in baseline.headlines:
             windows[round_down(headline.published, self.rule.window)].append(headline)
@@ -95,3 +102,9 @@ class AutoShare(NormalWatcher):
         if not pairs or share in (0, 1):
             return 0
         return max(products / (pairs * share * (1 - share)) - math.sqrt(2 / pairs), 0)
+
+
+def _errors(share: float, total: int, normal: float, baseline: Baseline) -> float:
+    """How many standard errors a share lies above normal, if stories are independent."""
+    past = baseline.overall.total + PRIOR_STORIES
+    return z_score(share * total, total, normal * past, past)

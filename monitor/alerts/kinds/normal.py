@@ -11,8 +11,8 @@ from monitor.core.clock import round_down
 from monitor.core.share import Counted, tally
 
 FINE_STEP, COARSE_STEP = timedelta(hours=1), timedelta(hours=6)
-AMPLE_STORIES = 500
-"""A baseline of this size moves on by the coarse step, as a few more hours would not change it."""
+AMPLE_HISTORY = timedelta(days=2)
+"""A baseline this long moves on by the coarse step, as a few more hours would not change it."""
 BASELINE_WINDOWS = 5
 """A normal level needs this many times `min_headlines`."""
 
@@ -32,7 +32,8 @@ class NormalWatcher(Watcher):
         return [each for each in past if each.outlet == subject.outlet] if subject.outlet else past
 
     def normal_share(self, baseline: Baseline) -> float | None:
-        return baseline.overall.share(self.emotions, BASELINE_WINDOWS * self.rule.min_headlines)
+        enough = baseline.overall.total >= BASELINE_WINDOWS * self.rule.min_headlines
+        return baseline.share if enough else None
 
     def calm(self, subject: Subject) -> tuple[datetime, list[Span]]:
         """Until when history shows what is normal, and the episodes to leave out of it.
@@ -54,9 +55,10 @@ class NormalWatcher(Watcher):
                 past = self.past(subject, end - self.rule.baseline, end)
                 for first, last in spans:
                     past = [each for each in past if not first <= each.published <= last]
-                baseline = Baseline(past)
+                baseline = Baseline(past, self.emotions)
                 self._baselines[subject.name, step] = (end, spans), baseline
-            if baseline.overall.total >= AMPLE_STORIES:
+            ample = baseline.headlines and end - baseline.headlines[0].published >= AMPLE_HISTORY
+            if ample and self.normal_share(baseline) is not None:
                 break
         assert baseline
         return baseline

@@ -36,7 +36,6 @@ class Share(NormalWatcher):
         lately = window_of(max(LONGEST_WAIT_FOR_AN_OUTLET, self.rule.window), subject.now)
         return self.baseline(subject).drop_out_effect(
             subject.headlines,
-            self.emotions,
             followed={headline.outlet for headline in self.history.live.between(*lately)},
             failing=self.history.failing(None),
             quiet_since=subject.now - self.rule.window / 4,
