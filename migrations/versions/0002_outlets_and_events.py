@@ -173,12 +173,14 @@ def _extend_episodes() -> None:
     )
     connection = op.get_bind()
     still_open = sa.text("SELECT * FROM episodes WHERE ended IS NULL").columns(
-        since=TIME, told_at=TIME, told_stories=sa.JSON
+        since=TIME, checked=TIME, told_at=TIME, told_stories=sa.JSON
     )
     recent = sa.text("SELECT id, story FROM headlines WHERE published > :start ORDER BY id")
     recent = recent.bindparams(sa.bindparam("start", type_=TIME))
     for episode in connection.execute(still_open).all():
-        rows = connection.execute(recent, {"start": episode.since - timedelta(days=2)}).all()
+        about_news = episode.rule not in ("feed-failing", "feed-silent")
+        window = {"start": episode.checked - timedelta(days=2)}
+        rows = connection.execute(recent, window).all() if about_news else []
         # The subject of a spread episode was a story, and is now a headline of an event.
         subject = next((row.id for row in rows if str(row.story) == episode.subject), None)
         stories = set(episode.told_stories)
