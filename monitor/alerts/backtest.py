@@ -134,11 +134,13 @@ class Backtest:
     def a_week(self, count: int) -> float:
         return 7 * count / self.days
 
-    def run(self, rules: Sequence[Rule], *, with_messages: bool = True) -> dict[str, Track]:
+    def run(
+        self, rules: Sequence[Rule], *, with_messages: bool = True, finest: timedelta = FINEST_STEP
+    ) -> dict[str, Track]:
         """Replay the rules together, so that none repeats what another has told."""
         tracks = [Track(self.watcher(rule)) for rule in in_speaking_order(rules)]
         shortest = min(self.config.polling.interval, *(rule.window for rule in rules))
-        step = max(shortest, FINEST_STEP)
+        step = max(shortest, finest)
         audience = Audience(self._channels_of, ()) if with_messages else None
         due = defaultdict(set)
         for place, track in enumerate(tracks):
