@@ -2,10 +2,11 @@
 
 python -m benchmarks.polling [--feeds 30 300] [--database postgres]
 
-reader only fetches and stores; we also clean, de-duplicate, classify and evaluate the rules.
+reader only fetches and stores; we also clean, de-duplicate, label, group and evaluate the rules.
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
@@ -56,9 +57,12 @@ class Press:
 
 
 def timed(command):
-    began = time.perf_counter()
+    """Seconds on the clock, and seconds of processor time in all of its processes."""
+    began, before = time.perf_counter(), os.times()
     subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - began
+    after = os.times()
+    used = after.children_user + after.children_system
+    return time.perf_counter() - began, used - before.children_user - before.children_system
 
 
 def one_run(feeds, kind):
@@ -82,7 +86,7 @@ def one_run(feeds, kind):
                 # No validators, so every poll gets the whole body.
                 headers = {"Content-Type": "application/rss+xml"}
                 world.always[f"/{name}"] = (200, headers, as_rss(listed[name]))
-            yield timed(ours), timed(peer)
+            yield *timed(ours), *timed(peer)
         count = f"import reader; print(reader.make_reader('{peer[-1]}').get_entry_counts().total)"
         assert int(subprocess.check_output([sys.executable, "-c", count])) == press.made
         assert install.stored() > 0.999 * press.made
@@ -98,6 +102,6 @@ if __name__ == "__main__":
     for feeds in options.feeds:
         runs = [list(one_run(feeds, options.database)) for _ in range(options.runs)]
         for work, times in zip(WORKS, zip(*runs, strict=True), strict=True):
-            ours, peer = map(median, zip(*times, strict=True))
+            ours, our_cpu, peer, peer_cpu = map(median, zip(*times, strict=True))
             print(f"{feeds:>4} feeds, {work:<12} {ours:6.2f} s, reader {peer:6.2f} s", end=", ")
-            print(f"{peer / ours:.1f} times")
+            print(f"{peer / ours:.1f} times (processor: {our_cpu:.2f} s and {peer_cpu:.2f} s)")

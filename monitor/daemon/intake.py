@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
+from hashlib import sha256
 from typing import Any
 
 import structlog
@@ -13,6 +15,7 @@ from sqlalchemy import Connection
 
 from monitor.core.clock import Clock
 from monitor.core.feed import FeedMemory, FeedState
+from monitor.daemon.readers import Readers
 from monitor.daemon.reading import Reading, read_body
 from monitor.daemon.startup import Setup
 from monitor.daemon.worker import Worker
@@ -52,6 +55,9 @@ class Intake:
         self._database, self._worker, self._clock = database, worker, clock
         self._classifier, self._zone = setup.classifier, setup.config.timezone
         self._schedule = setup.config.polling.schedule
+        self.readers = Readers(worker)
+        self.found_news = asyncio.Event()
+        """Set once any answer has held an entry that was not seen before."""
         self._unstored: deque[_Answer] = deque()
         self._backlog: list[int] = []
         """The size of each answer that has arrived and is not yet stored."""
@@ -82,8 +88,10 @@ class Intake:
                 "etag": fetched.etag,
                 "last_modified": fetched.last_modified,
                 "last_full_fetch": answer.at,
+                "body_digest": int.from_bytes(sha256(fetched.body).digest()[:8], signed=True),
             }
-            await self._read(answer, memory, fetched)
+            if answer.columns["body_digest"] != memory.body_digest:
+                await self._read(answer, memory, fetched)
         self._unstored.append(answer)
         await self._worker.run(self._store_oldest)
         if answer.error:
@@ -95,7 +103,9 @@ class Intake:
         source = Source(state.outlet, self._zone, state.feed.section, state.id, (), just_polled)
 
         async def read(skip: Collection[int]) -> Reading:
-            return await self._worker.run(read_body, fetched, state.feed, source, skip, answer.at)
+            return await self.readers.run(
+                partial(read_body, fetched, state.feed, source, skip, answer.at)
+            )
 
         reading = await read(memory.digests or ())
         # Only the whole feed shows whether a known GUID or link was retitled or is shared.
@@ -106,6 +116,8 @@ class Intake:
             log.warning("entries could not be read", **state.feed.for_log, **about)
         trust.vet(reading.entries)
         answer.entries = reading.entries
+        if reading.entries:
+            self.found_news.set()
         answer.columns |= {
             "digests": sorted(reading.digests),
             "distrusted": sorted(trust.distrusted),

@@ -36,7 +36,7 @@ log = structlog.get_logger()
 
 
 class Jobs:
-    """Each public coroutine is one job, and returns whether it did anything."""
+    """The jobs of the timetable, and what they share."""
 
     def __init__(self, database: Database, setup: Setup, clock: Clock) -> None:
         self._database, self._setup, self._config = database, setup, setup.config
@@ -45,8 +45,8 @@ class Jobs:
         self.tick = min(self._schedule.interval / 2, LONGEST_TICK)
         # Reports and upkeep have a thread of their own, so that no alert waits for them.
         self.urgent, self._patient = Worker(), Worker()
-        intake = Intake(database, setup, self.urgent, clock)
-        self.poller = Poller(database, self._config, intake, self.urgent, clock)
+        self.intake = Intake(database, setup, self.urgent, clock)
+        self.poller = Poller(database, self._config, self.intake, self.urgent, clock)
         destinations = Destinations(self._config, self._client, mail_pages)
         self._courier = Courier(database, destinations, clock)
         self._finder = EventFinder(database, setup.event_models)
@@ -111,6 +111,10 @@ class Jobs:
             except DeliveryError as error:
                 log.warning("heartbeat failed", cause=str(error))
         return healthy
+
+    async def recall_recent(self) -> None:
+        """Do ahead of time the first grouping's longest step. No rules may run meanwhile."""
+        await self._patient.run(self._finder.recall, self._clock() - REACH, self._clock())
 
     async def finish_sending(self) -> None:
         await self._courier.stop()

@@ -22,15 +22,7 @@ def run_once(config: Config, clock: Clock = utc_now) -> None:
 
 async def _each_job(database: Database, setup: Setup, clock: Clock) -> None:
     async with aclosing(Jobs(database, setup, clock)) as jobs:
-        polling = asyncio.create_task(jobs.poller.poll_all())
-        # The alerts of the feeds that have answered do not wait for a slow host.
-        await asyncio.wait([polling], timeout=setup.config.polling.timeout.total_seconds())
-        while not polling.done():
-            if await attempt("rules", jobs.rules()):
-                await attempt("delivery", jobs.delivery())
-            await asyncio.wait([polling], timeout=jobs.tick.total_seconds())
-        answered = await polling
-
+        answered = await _poll_all(jobs)
         steps: list[tuple[str, Callable[[], Awaitable[bool]]]] = [
             ("rules", lambda: jobs.end_round(clock())),
             ("delivery", jobs.delivery),
@@ -44,3 +36,19 @@ async def _each_job(database: Database, setup: Setup, clock: Clock) -> None:
         raise MonitorError(f"the {failed[0]} job failed; the log has the cause")
     if not answered:
         raise MonitorError("every feed failed")
+
+
+async def _poll_all(jobs: Jobs) -> bool:
+    tick = jobs.tick.total_seconds()
+    polling = asyncio.create_task(jobs.poller.poll_all())
+    news = asyncio.create_task(jobs.intake.found_news.wait())
+    await asyncio.wait([polling, news], timeout=tick, return_when=asyncio.FIRST_COMPLETED)
+    if news.done():
+        # This keeps one core busy while other processes read the feeds.
+        await attempt("rules", jobs.recall_recent())
+    news.cancel()
+    # The alerts of the feeds that have answered do not wait for a slow host.
+    while not (await asyncio.wait([polling], timeout=tick))[0]:
+        if await attempt("rules", jobs.rules()):
+            await attempt("delivery", jobs.delivery())
+    return await polling

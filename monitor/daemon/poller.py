@@ -66,7 +66,7 @@ class Poller:
 
     async def close(self) -> None:
         """Let the next daemon take at once the feeds whose polls were cancelled."""
-        await self._fetcher.aclose()
+        await asyncio.gather(self._fetcher.aclose(), self._intake.readers.end_processes())
         if self._in_flight:
             await asyncio.to_thread(self._release)
 
@@ -88,7 +88,10 @@ class Poller:
             self._in_flight -= ids
             raise
         self._in_flight -= ids - {state.id for state, _ in leased}
-        return await asyncio.gather(*(self._poll(*each) for each in leased))
+        answered = await asyncio.gather(*(self._poll(*each) for each in leased))
+        if not self._in_flight:
+            await self._intake.readers.end_processes()
+        return answered
 
     def _lease(self, ids: Collection[int], only_if_due: bool) -> list[tuple[FeedState, FeedMemory]]:
         with self._database.write() as connection:

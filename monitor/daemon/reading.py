@@ -1,5 +1,9 @@
 """From a feed's body to cleaned entries. It needs no database, so any process can do it."""
 
+import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -46,3 +50,16 @@ def read_body(
     entries = [entry for item in parsed.items if (entry := to_entry(item, source, now))]
     cause = mode(parsed.refused) if parsed.refused else None
     return Reading(entries, parsed.digests, parsed.skipped, len(parsed.refused), cause)
+
+
+def prepare_process() -> None:
+    """Make a reading process ignore the terminal's signals, and end when the daemon does."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+
+    def end_with_the_daemon() -> None:
+        if daemon := multiprocessing.parent_process():
+            daemon.join()
+            os._exit(0)
+
+    threading.Thread(target=end_with_the_daemon, daemon=True).start()

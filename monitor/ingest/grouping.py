@@ -51,6 +51,13 @@ class EventFinder:
                 store.save_events(connection, rows, merged)
             yield len(batch)
 
+    def recall(self, start: datetime, end: datetime) -> None:
+        """Remember the grouped headlines of a time, and forget all others."""
+        with self._database.read() as connection:
+            events = store.events_between(connection, start, end)
+            unknown = store.arrivals(connection, self._grouper.keep(events))
+        self._grouper.recall(unknown, [events[arrival.id] for arrival in unknown])
+
     def _next_batch(self, period: Selection) -> list[Arrival]:
         """The oldest waiting headlines. The grouper is told of the stored ones in their reach."""
         with self._database.read() as connection:
@@ -60,11 +67,7 @@ class EventFinder:
             # A batch that spanned more time would have too many stored headlines in its reach.
             end = min(start + REACH, period.end or start + REACH)
             batch = store.ungrouped(connection, Selection(start=start, end=end), BATCH)
-            events = store.events_between(
-                connection, start - REACH, batch[-1].published + REACH + INSTANT
-            )
-            unknown = store.arrivals(connection, self._grouper.keep(events))
-        self._grouper.recall(unknown, [events[arrival.id] for arrival in unknown])
+        self.recall(start - REACH, batch[-1].published + REACH + INSTANT)
         return batch
 
     def _gravities(self, batch: Sequence[Arrival]) -> list[float | None]:

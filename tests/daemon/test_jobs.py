@@ -1,4 +1,7 @@
 import asyncio
+import multiprocessing
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from datetime import timedelta
@@ -8,8 +11,9 @@ import pytest
 from monitor.config import load_config
 from monitor.core.clock import DAY
 from monitor.core.errors import MonitorError
-from monitor.daemon import intake
+from monitor.daemon import intake, readers, reading
 from monitor.daemon.once import run_once
+from monitor.demo.newsstand import as_rss
 from monitor.notify import courier
 from monitor.store import tables
 from tests.support.clockwork import running
@@ -177,3 +181,41 @@ def test_bodies_are_taken_in_no_faster_than_they_are_stored(start, install, worl
     with start(feeds="abcdefgh") as daemon:
         daemon.tick()
     assert (install.stored(), overlapped) == (24, [False] * 8)
+
+
+@on_sqlite_only
+def test_a_body_that_has_not_changed_is_not_read_again(start, install, world, monkeypatch):
+    listed = news(CALM, 2, NOON)
+    world.always["/a"] = (200, {}, as_rss(listed))
+    with start() as daemon:
+        daemon.tick()
+        with monkeypatch.context() as patch:
+            patch.delattr(intake, "read_body")
+            daemon.tick(ROUND)
+        assert install.query("SELECT failures FROM feeds") == [0]
+        world.always["/a"] = (200, {}, as_rss(listed + news(CALM, 1, NOON)))
+        daemon.tick(ROUND)
+    assert install.stored() == 3
+
+
+@on_sqlite_only
+def test_a_large_round_is_read_by_processes_that_end_with_it(start, install, world, monkeypatch):
+    monkeypatch.setattr(readers, "LARGE_QUEUE", 1)
+    monkeypatch.setattr(reading, "parse_feed", None)  # Only another process can now read a body.
+    world.feeds |= {"/a": news(CALM, 3, NOON), "/b": b"<!doctype html><html>Just a moment</html>"}
+    with start(feeds="ab") as daemon:
+        daemon.tick()
+        assert multiprocessing.active_children() == []
+    [error] = install.query("SELECT error FROM feeds WHERE failures > 0")
+    assert (install.stored(), "web page" in error) == (3, True)
+
+
+def test_a_reading_process_ends_when_its_daemon_is_killed():
+    script = (
+        "import asyncio, os; from monitor.daemon import readers; readers.LARGE_QUEUE = 1;"
+        "pool = readers.Readers(None); print(asyncio.run(pool.run(os.getpid)), flush=True);"
+        "os.kill(os.getpid(), 9)"
+    )
+    # The output ends only when every process that shares it has gone.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout.strip().isdigit()) == (-9, True)
