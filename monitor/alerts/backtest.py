@@ -166,5 +166,6 @@ class Backtest:
     def _channels_of(self, name: str) -> Sequence[str]:
         """Every webhook is taken to work, and a config with none to have one."""
         routed = next((rule.webhooks for rule in self.config.alerts if rule.name == name), None)
-        every = [webhook.name for webhook in self.config.webhooks] or [""]
-        return every if routed is None else routed
+        every = [webhook.name for webhook in self.config.webhooks]
+        every += self.config.alerts_by_email(None)
+        return (every or [""]) if routed is None else routed

@@ -133,8 +133,9 @@ class _Round:
 
     def _channels_of(self, rule: str) -> list[str]:
         routes = {each.name: each.webhooks for each in self.config.alerts}
-        webhooks = self.config.routed_to(routes.get(rule, self.config.health.webhooks))
-        return [webhook.name for webhook in webhooks]
+        named = routes.get(rule, self.config.health.webhooks)
+        webhooks = [webhook.name for webhook in self.config.routed_to(named)]
+        return webhooks + self.config.alerts_by_email(named)
 
     def _silenced(self, rule: str, outlet: str | None) -> bool:
         return any(

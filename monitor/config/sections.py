@@ -41,7 +41,7 @@ from monitor.wording.i18n import Language
 EMAIL_DESTINATION = "email"
 
 # Each kind names a module in monitor/notify/channels.
-WebhookKind = Literal["slack", "json"]
+WebhookKind = Literal["slack", "json", "apprise"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
 
@@ -90,6 +90,8 @@ class Webhook(Section):
 
     def address(self) -> str | None:
         """The secret URL, or None while it is not set."""
+        if self.kind == "apprise":
+            return self.url.reveal()
         return _revealed_address(self.url, f"the URL of webhook {self.name!r}")
 
     @model_validator(mode="after")
@@ -98,6 +100,8 @@ class Webhook(Section):
             raise ValueError("set url, url_env or url_file")
         if self.name == EMAIL_DESTINATION:
             raise ValueError(f"the name {self.name!r} is kept for e-mail")
+        if self.kind == "apprise" and self.signing_key != Secret():
+            raise ValueError("Apprise cannot sign its requests; remove signing_key")
         return self
 
 
@@ -130,6 +134,7 @@ class Email(Section):
     password: Secret = Secret()
     sender: Address
     to: tuple[Address, ...] = Field(min_length=1)
+    alerts: bool = False
 
 
 class Web(Section):
@@ -183,6 +188,11 @@ class Config(Section):
         named = [hook for hook in self.webhooks if names is None or hook.name in names]
         return [hook for hook in named if hook.url.file or hook.url.reveal()]
 
+    def alerts_by_email(self, names: tuple[str, ...] | None) -> list[str]:
+        """The e-mail destination, if it is named, or if none is and it asks for alerts."""
+        wanted = self.email and (self.email.alerts if names is None else EMAIL_DESTINATION in names)
+        return [EMAIL_DESTINATION] if wanted else []
+
     @field_validator("database")
     @classmethod
     def _locate_database(cls, url: str, info: ValidationInfo) -> str:
@@ -209,7 +219,7 @@ class Config(Section):
         urls = Counter(feed.url for feed in self.feeds)
         _once_each("feed", (shown_address(feed.url) for feed in self.feeds if urls[feed.url] > 1))
 
-        webhooks = [hook.name for hook in self.webhooks]
+        webhooks = [hook.name for hook in self.webhooks] + [EMAIL_DESTINATION] * bool(self.email)
         outlets = sorted({feed.outlet for feed in self.feeds})
         sections = {normalise(feed.section) for feed in self.feeds if feed.section}
         _all_known("health", "webhook", self.health.webhooks, webhooks)
@@ -243,6 +253,8 @@ def _no_near_miss(where: str, names: Iterable[str], sections: set[str]) -> None:
 def _all_known(where: str, what: str, names: Iterable[str] | None, known: list[str]) -> None:
     for name in names or ():
         if name not in known:
+            if (what, name) == ("webhook", EMAIL_DESTINATION):
+                raise ValueError(f"{where} names {name!r}, but there is no [email] section")
             raise ValueError(
                 f"{where} names the unknown {what} {name!r}; {suggestion(name, known)}"
             )

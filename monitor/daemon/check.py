@@ -16,7 +16,7 @@ from monitor.core.schedule import CLOCK_SKEW
 from monitor.daemon.reading import parse_answer
 from monitor.emotion.classifier import Classifier
 from monitor.notify import webhook
-from monitor.notify.destinations import Destinations
+from monitor.notify.destinations import Destinations, verify_address
 from monitor.reports.render import mail_pages
 from monitor.sources.fetch import Fetcher
 from monitor.store.database import Database, open_database
@@ -117,7 +117,7 @@ async def _feed(fetcher: Fetcher, feed: Feed, config: Config) -> str:
 
 
 async def _webhook(destinations: Destinations, hook: Webhook, notify: bool) -> str:
-    if hook.address() is None:
+    if not await asyncio.to_thread(verify_address, hook):
         cause = f"{hook.url.env or 'its URL'} is not set, so nothing is sent"
         raise ConfigError(cause) if notify else _NoteError(cause)
     return await _send_test(destinations, hook.name, notify)

@@ -12,6 +12,7 @@ from monitor.core.clock import local_day
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
 from monitor.ingest.grouping import EventModels
+from monitor.notify.destinations import verify_address
 from monitor.reports.render import FORMATS
 from monitor.store import feeds as store
 from monitor.store.database import Database, open_database
@@ -42,7 +43,7 @@ class Setup:
         config.health.heartbeat()
         for webhook in config.webhooks:
             webhook.signing_key.reveal()
-            if webhook.address() is None:
+            if not verify_address(webhook):
                 log.warning(
                     "webhook has no URL; alerts will show only in the log and in status",
                     webhook=webhook.name,

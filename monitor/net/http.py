@@ -55,7 +55,10 @@ _CAUSES: tuple[tuple[type[BaseException] | tuple[type[BaseException], ...], str]
     (ssl.SSLError, "a secure connection could not be set up"),
     (socket.gaierror, "the host name is not found"),
     (httpx.ProxyError, "the proxy refused the connection"),
-    (httpx.ConnectError, "could not connect: the connection was refused or there is no route"),
+    (
+        (httpx.ConnectError, ConnectionRefusedError),
+        "could not connect: the connection was refused or there is no route",
+    ),
     ((httpx.UnsupportedProtocol, httpx.InvalidURL), "the address, or a redirect, is not a web URL"),
     (httpx.RemoteProtocolError, "the server hung up early or did not answer in HTTP"),
     (ValueError, "the address, or a redirect, is not a web URL"),

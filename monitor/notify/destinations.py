@@ -7,14 +7,24 @@ from traceback import format_tb
 import httpx
 import structlog
 
-from monitor.config import Config
+from monitor.config import Config, Webhook
 from monitor.config.sections import EMAIL_DESTINATION
 from monitor.core.errors import DeliveryError
 from monitor.core.happening import Happening
+from monitor.notify.channels import apprise
 from monitor.notify.parcel import Parcel, ReportPages
 from monitor.wording.speaker import Speaker
 
 log = structlog.get_logger()
+
+
+def verify_address(webhook: Webhook) -> bool:
+    """Whether its address is set. Raises ConfigError if that cannot be used. Sends nothing."""
+    if webhook.address() is None:
+        return False
+    if webhook.kind == "apprise":
+        apprise.verify(webhook)
+    return True
 
 
 @dataclass(frozen=True)

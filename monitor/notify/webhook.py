@@ -84,8 +84,12 @@ async def request(
     answer = start.decode(errors="replace").strip()
     if response.is_success:
         return answer
-    raise DeliveryError(
-        f"HTTP {response.status_code} {_reason(answer, url)}".strip(),
+    raise refusal(response, _reason(answer, url))
+
+
+def refusal(response: httpx.Response, reason: str) -> DeliveryError:
+    return DeliveryError(
+        f"HTTP {response.status_code} {reason}".strip(),
         permanent=not response.is_server_error and response.status_code not in _WORTH_RETRYING,
         retry_after_seconds=retry_after_seconds(response),
     )

@@ -44,3 +44,7 @@ class Message:
 def at_most(lines: Sequence[str], limit: int) -> list[str]:
     """The first lines, and an ellipsis if there are more."""
     return [*lines[:limit], *(["…"] if lines[limit:] else [])]
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

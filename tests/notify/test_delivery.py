@@ -182,4 +182,5 @@ def test_a_message_is_given_up_only_when_it_is_old_and_often_tried(attempts, sta
 @pytest.mark.parametrize("kind", get_args(WebhookKind))
 def test_every_kind_of_webhook_has_a_channel(database, world, kind):
     queue(database, "1")
-    assert deliver(database, world.url + SECRET_PATH, kind=kind) == ([], None)
+    url = world.url.replace("http", "json") if kind == "apprise" else world.url
+    assert deliver(database, url + SECRET_PATH, kind=kind) == ([], None)

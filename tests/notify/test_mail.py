@@ -9,13 +9,16 @@ import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from bs4 import BeautifulSoup
 
 from monitor.config import Config, load_config
 from monitor.core.errors import DeliveryError
+from monitor.core.item import Item
 from monitor.daemon.check import CheckResult, check
 from monitor.notify.channels import email as mail
 from monitor.notify.destinations import Destinations
 from monitor.reports.render import mail_pages, render_report
+from tests.support.newsroom import FIXED_SHARE, SLACK
 from tests.support.postgres import free_port
 from tests.support.stocked import YESTERDAY, on_sqlite_only, publish_on, report_of
 
@@ -183,4 +186,49 @@ def test_check_sends_a_test_mail(install):
         )
         results = asyncio.run(check(load_config(install.path), notify=True))
     assert results[-1] == CheckResult("ok", "e-mail", "a test message was delivered")
-    assert "test message" in mailbox.received[0].get_content()
+    assert "test message" in mailbox.received[0].get_body(["plain"]).get_content()
+
+
+DESK = {"host": "127.0.0.1", "security": "none", "sender": "m@n.example", "to": ["desk@n.example"]}
+
+
+@pytest.mark.parametrize(
+    ("email", "rule", "told"),
+    [
+        ({}, {}, ["slack"]),
+        ({"alerts": True}, {}, ["slack", "email"]),
+        ({"alerts": True}, {"webhooks": ["slack"]}, ["slack"]),
+        ({}, {"webhooks": ["email"]}, ["email"]),
+    ],
+)
+def test_alerts_are_mailed_only_when_asked_for_and_once_between_rules(newsroom, email, rule, told):
+    rules = [FIXED_SHARE | rule | {"name": name} for name in ("first", "second")]
+    newsroom.configure(email=DESK | email, alerts=rules, webhooks=[SLACK | {"name": "slack"}])
+    newsroom.publish(20, 5)
+    assert len(newsroom.notices()) == 2
+    assert [row.destination for row in newsroom.messages()] == told
+
+
+def test_a_rule_cannot_name_email_without_its_section(newsroom):
+    with pytest.raises(ValueError, match=r"there is no \[email\] section"):
+        newsroom.configure(alerts=[FIXED_SHARE | {"webhooks": ["email"]}])
+
+
+def test_an_alert_is_mailed_with_its_headlines_as_links_from_right_to_left(newsroom):
+    title = 'CNN: مصرع بحار <img src="x">'
+    for outlet in "AB":
+        story = Item(title, f"https://{outlet}.example/1", published=newsroom.now)
+        newsroom.store(story, outlet=outlet)
+    newsroom.publish(15, 5)
+    (notice,) = newsroom.notices()
+    events = [notice.lead.model_copy(update={"title": title}), *notice.evidence.events[1:]]
+    evidence = notice.evidence.model_copy(update={"events": events})
+    notice = notice.model_copy(update={"lead": events[0], "evidence": evidence})
+    with mail_server(mailbox := Mailbox()) as port:
+        config = Config.model_validate({"email": DESK | {"port": port}})
+        asyncio.run(Destinations(config, None, mail_pages).send("email", notice))
+    (received,) = mailbox.received
+    page = BeautifulSoup(received.get_body(["html"]).get_content(), "html.parser")
+    assert received["Subject"] == page.a.string == title
+    assert (page.a["href"], page.a.parent["dir"], page.img) == (notice.lead.url, "rtl", None)
+    assert notice.lead.url in received.get_body(["plain"]).get_content()

@@ -1,4 +1,4 @@
-"""E-mail: the message as plain text, and for a report its summary and its whole page as HTML."""
+"""E-mail: the message as plain text and as HTML. A report also has its whole page attached."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,14 +6,17 @@ from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
+from unicodedata import bidirectional
 
 import aiosmtplib
+from jinja2 import Environment, PackageLoader
 
 from monitor.config import Email
 from monitor.core.clock import utc_now
 from monitor.core.errors import ConfigError, DeliveryError
 from monitor.core.happening import id_of
 from monitor.core.report import Report
+from monitor.net.links import is_web_address
 from monitor.notify.parcel import Parcel
 from monitor.wording.digest import report_url
 from monitor.wording.message import Message
@@ -21,6 +24,16 @@ from monitor.wording.message import Message
 TIMEOUT_SECONDS = 18
 SECONDS_TO_QUIT = 1
 USUAL_PORTS = {"tls": 465, "starttls": 587, "none": 587}
+
+
+def _direction(title: str) -> str:
+    """Mail programs ignore dir="auto", and an Arabic headline may begin with a Latin name."""
+    return "rtl" if any(bidirectional(letter) in ("AL", "R") for letter in title) else "ltr"
+
+
+_TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+_TEMPLATES.filters["direction"] = _direction
+_TEMPLATES.tests["web_address"] = is_web_address
 
 
 async def send(settings: Email, parcel: Parcel) -> None:
@@ -83,6 +96,9 @@ def _compose(settings: Email, parcel: Parcel) -> EmailMessage:
         summary, whole = parcel.report_pages(happening, parcel.say.language, url)
         mail.add_alternative(summary, subtype="html")
         mail.add_attachment(whole, subtype="html", filename=f"report-{happening.days.name}.html")
+    else:
+        page = _TEMPLATES.get_template("email.html").render(message=message, say=parcel.say)
+        mail.add_alternative(page, subtype="html")
     return mail
 
 

@@ -9,7 +9,7 @@ from monitor.config import Webhook
 from monitor.net.links import is_web_address
 from monitor.notify.parcel import Parcel
 from monitor.notify.webhook import post
-from monitor.wording.message import Fact, LinkedHeadline, Message
+from monitor.wording.message import Fact, LinkedHeadline, Message, shorten
 
 HEADER_LIMIT = 150
 TEXT_LIMIT = 3_000
@@ -52,7 +52,7 @@ def body_of(message: Message) -> dict[str, Any]:
 
 def _blocks(message: Message) -> Iterator[Block]:
     # A heading may be a feed's title, and a header block would show an escaped "<" as "&lt;".
-    heading = _shorten(message.heading.replace("<", "‹").replace(">", "›"), HEADER_LIMIT)
+    heading = shorten(message.heading.replace("<", "‹").replace(">", "›"), HEADER_LIMIT)
     yield {"type": "header", "text": {"type": "plain_text", "text": heading, "emoji": False}}
     if message.lead:
         yield {"type": "section", "text": _mrkdwn(_escape(message.lead))}
@@ -73,7 +73,7 @@ def _notes(message: Message) -> str:
 
 
 def _headline(headline: LinkedHeadline, separator: str) -> str:
-    about = _escape(_shorten(headline.about, LABEL_LIMIT // 2))
+    about = _escape(shorten(headline.about, LABEL_LIMIT // 2))
     return separator.join(filter(None, [_link(headline.title, headline.url), about]))
 
 
@@ -87,7 +87,7 @@ def _footer(message: Message) -> str:
 
 def _link(label: str, url: str | None) -> str:
     """A label, linked if the address is a web address of usable length."""
-    text = _escape(_shorten(label, LABEL_LIMIT))
+    text = _escape(shorten(label, LABEL_LIMIT))
     if not url or not is_web_address(url):
         return text
     target = escape_html(quote(url, safe="%/:?=&#+,;@!$'()[]"), quote=False)
@@ -96,13 +96,9 @@ def _link(label: str, url: str | None) -> str:
 
 def _mrkdwn(markup: str, limit: int = TEXT_LIMIT) -> Block:
     # Without `verbatim`, Slack makes a link of a bare address.
-    return {"type": "mrkdwn", "text": _shorten(markup, limit), "verbatim": True}
+    return {"type": "mrkdwn", "text": shorten(markup, limit), "verbatim": True}
 
 
 def _escape(text: str) -> str:
     # Mattermost would read [label](address) as a link.
     return escape_html(text.translate(_INERT), quote=False).replace("](", "] (")
-
-
-def _shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
