@@ -98,6 +98,9 @@ def _reason(response: requests.Response, address: str) -> str:
 
 
 def _attempt(address: str, message: Message | None) -> Failure | None:
+    if len(address.split()) > 1:
+        # Apprise would send the second address to the first one's server, as part of a path.
+        return Failure("its URL has a space; give one address, and write a space as %20")
     # With no image addresses, no reader's app fetches Apprise's icons from another host.
     asset = AppriseAsset(
         app_id=NAME,
@@ -119,7 +122,8 @@ def _attempt(address: str, message: Message | None) -> Failure | None:
 
 
 def _notify(service: NotifyBase, message: Message) -> bool:
-    scheme, body_format = service.url().partition(":")[0], service.resolve_format()
+    scheme = service.url().partition(":")[0]  # type: ignore[no-untyped-call]
+    body_format = service.resolve_format()
     markup = _MARKUP_OF_SCHEME.get(scheme, _MARKUPS[body_format])
     limit = _LIMIT_OF_SCHEME.get(scheme, service.body_maxlen)
     # In Markdown the body begins with a bold line, and a title would only repeat it.

@@ -120,7 +120,7 @@ def test_a_server_that_is_down_is_retried():
 
 def test_an_untrusted_server_is_sent_nothing(services, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
-    with pytest.raises(DeliveryError, match="secure connection.*SSL_CERT_FILE"):
+    with pytest.raises(DeliveryError, match=r"secure connection.*SSL_CERT_FILE"):
         send(ADDRESSES["telegram"])
     assert services.requests == []
 
@@ -176,3 +176,9 @@ def test_check_tries_every_address_and_the_daemon_refuses_a_bad_one(services, tm
     feeds = [{"outlet": "A", "url": services.url}]
     with pytest.raises(ConfigError, match=refusal):
         Setup.of(Config.model_validate({"feeds": feeds, "webhooks": [hook(TOKEN, "bad")]}))
+
+
+def test_two_addresses_in_one_url_are_refused():
+    both = Webhook.model_validate(hook(f"{ADDRESSES['json']}, {ADDRESSES['discord']}"))
+    with pytest.raises(ConfigError, match="give one address"):
+        apprise.verify(both)
