@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from stop_words import get_stop_words
-
 from monitor.core.report import Term
 from monitor.core.share import z_score
 from monitor.text.normalise import fold, strip_marks
 from monitor.text.prefixes import without_article
+from monitor.text.stop_words import STOP_WORDS
 
 MOST_TERMS = 10
 MIN_TITLES = 3
@@ -22,7 +21,6 @@ SHORTEST_WORD = 3
 SAME_NEWS = 0.7
 
 _WORD_OR_BREAK = re.compile(r"[^\W\d_]+|\S")
-_STOP_WORDS = frozenset(map(fold, get_stop_words("arabic")))
 
 Words = tuple[str, ...]
 
@@ -88,4 +86,4 @@ def _singles_and_pairs(words: Sequence[str]) -> Iterator[Words]:
 def _key(word: str) -> str:
     """A word without its spelling variants and article, or empty if it cannot be in a term."""
     folded = fold(word)
-    return "" if len(folded) < SHORTEST_WORD or folded in _STOP_WORDS else without_article(folded)
+    return "" if len(folded) < SHORTEST_WORD or folded in STOP_WORDS else without_article(folded)

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, abort
+from flask import Blueprint, abort, current_app
 from sqlalchemy import Connection
 
-from monitor.alerts.current import current_shares
-from monitor.core.clock import Days, day_start, local_day
+from monitor.alerts.current import CurrentShare, current_shares
+from monitor.core.clock import Days, day_start, local_day, round_down
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
@@ -19,6 +19,7 @@ from monitor.store import outbox
 from monitor.store.episodes import active_silences, latest_notice, recent_episodes
 from monitor.store.events import event_sizes
 from monitor.store.feeds import feed_states, last_round
+from monitor.store.headlines import count_headlines
 from monitor.store.history import notices_before
 from monitor.store.listing import by_ids
 from monitor.store.outlets import stored_outlets
@@ -29,6 +30,7 @@ from monitor.web.visit import Visit, current_visit, page
 
 HEADLINES_PER_PAGE = 50
 NOTICES_PER_PAGE = 25
+SHARES_KEPT_FOR = timedelta(minutes=5)
 GAPS_SHOWN_FOR = timedelta(days=7)
 # Soon after midnight the day has no news of its own yet, so Now's events reach back this far.
 RECENT_NEWS = timedelta(hours=12)
@@ -47,7 +49,7 @@ def now() -> str:
             report=build_overview(connection, visit.config, today, visit.now, news_start=since),
             since=since,
             links=Links(visit.say, today),
-            shares=current_shares(connection, visit.config, visit.now, with_thresholds=True),
+            shares=_shares(connection, visit),
             firing=_firing(connection, visit),
             span=stored_span(connection),
             newest=newest_day(connection, visit),
@@ -132,6 +134,16 @@ def feeds() -> str:
             latest=last_round(connection),
             coverage=Coverage(gaps=gaps),
         )
+
+
+def _shares(connection: Connection, visit: Visit) -> list[CurrentShare]:
+    """Self-set thresholds read a week of headlines, so they are kept until something changes."""
+    state = (visit.config, count_headlines(connection), round_down(visit.now, SHARES_KEPT_FOR))
+    kept_for, shares = current_app.extensions.get("shares", (None, []))
+    if kept_for != state:
+        shares = current_shares(connection, visit.config, visit.now, with_thresholds=True)
+        current_app.extensions["shares"] = state, shares
+    return list(shares)
 
 
 def _firing(connection: Connection, visit: Visit) -> list[Notice]:

@@ -83,3 +83,12 @@ def test_an_alert_shows_its_event_and_leads_to_it(newsroom, client):
     assert f'href="/events/{lead}">{TITLES[0]}<' in page.text
     assert f"The news behind it {TITLES[0]}" in words(page)
     assert TITLES[0] in client.get(f"/reports/{TODAY}.md").text.partition("## Alerts")[2]
+
+
+@on_sqlite_only
+def test_a_rule_s_window_on_now_follows_new_headlines_and_the_clock(newsroom, client):
+    for other, shown in ((15, "5 of 20"), (25, "10 of 50")):
+        newsroom.publish(5, other)
+        assert f"Negative share · {shown}" in words(client.get("/"))
+    newsroom.now += 2 * HOUR
+    assert "Stories: 0; this rule needs 20." in words(client.get("/"))
