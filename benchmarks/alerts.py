@@ -46,7 +46,7 @@ def starts(rule, rows, start, end):
     timeline = Timeline(lambda a, b: [row for row in rows if a <= row.published < b], end)
     timeline.between(START - 3 * rule.baseline, START)
     history = History(timeline, timeline, timeline, timeline, lambda ids: {}, start)
-    backtest = Backtest(lambda scope: history, Config(), start, end, days=(end - start) / DAY)
+    backtest = Backtest(lambda *_: history, Config(), start, end, days=(end - start) / DAY)
     track = backtest.run([rule], with_messages=False)[rule.name]
     return [fired.episode.started for fired in track.fired.values()]
 

@@ -107,7 +107,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Backtest:
-    history_of: Callable[[Scope], History]
+    history_of: Callable[[Scope, bool], History]
     config: Config
     start: datetime
     end: datetime
@@ -129,7 +129,8 @@ class Backtest:
         return cls(recording.history, config, start, end, max(days, 1))
 
     def watcher(self, rule: Rule) -> Watcher:
-        return watcher_of(rule, self.config, self.history_of(self.config.scope_of(rule)))
+        history = self.history_of(self.config.scope_of(rule), rule.counts_mentions)
+        return watcher_of(rule, self.config, history)
 
     def a_week(self, count: int) -> float:
         return 7 * count / self.days

@@ -19,11 +19,11 @@ def gather(outcome: Outcome, events: Sequence[Event]) -> Evidence:
         threshold=reading.threshold,
         normal=reading.normal,
         emotions=list(emotions),
-        count=counted.count(emotions),
-        total=counted.total,
+        count=counted.stories(emotions),
+        total=round(counted.stories()),
         by_emotion={emotion: counted.count([emotion]) for emotion in EMOTIONS},
         by_outlet={
-            outlet: Part(count=part.count(emotions), total=part.total)
+            outlet: Part(count=part.stories(emotions), total=round(part.stories()))
             for outlet, part in tally_by_outlet(reading.headlines).items()
         },
         events=list(events),

@@ -87,32 +87,34 @@ def stored_history(
     now: datetime,
     feeds: Sequence[FeedState] = (),
     model: Classifier | None = None,
+    *,
+    unlabelled: bool = False,
 ) -> History:
     """What other models labelled is labelled again by `model`, in memory only.
 
     So a change of model neither looks like a change in the news nor loses what was normal.
     """
 
+    load = partial(counted, connection, unlabelled=unlabelled)
+
     def relabelled(selection: Selection) -> list[Counted]:
         labels = _labels_by(model, connection, selection) if model else {}
         return [
             each._replace(emotion=labels[each.id]) if each.id in labels else each
-            for each in counted(connection, selection)
+            for each in load(selection)
         ]
 
     def comparable(start: datetime, end: datetime) -> list[Counted]:
         ids = {headline.id for headline in live.between(start, end)}
         return [each for each in relabelled(Selection(scope, start, end)) if each.id in ids]
 
-    live = Timeline(
-        lambda start, end: counted(connection, Selection(scope, start, end), live=True), now
-    )
+    live = Timeline(lambda start, end: load(Selection(scope, start, end), live=True), now)
     return History(
         live,
         Timeline(comparable, now),
         Timeline(lambda start, end: relabelled(Selection(scope, start, end, timed=True)), now),
         Timeline(
-            lambda start, end: counted(connection, Selection(EVERYTHING, start, end, timed=True)),
+            lambda start, end: load(Selection(EVERYTHING, start, end, timed=True)),
             now,
         ),
         partial(by_ids, connection),

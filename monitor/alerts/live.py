@@ -105,11 +105,14 @@ class _Round:
     def _news_alerts(self) -> Iterator[tuple[Episode | None, Occasion]]:
         followed = {feed.outlet for feed in self.config.feeds}
         history_of = cache(
-            lambda scope: stored_history(self.connection, scope, self.now, self.feeds, self.model)
+            partial(
+                stored_history, self.connection, now=self.now, feeds=self.feeds, model=self.model
+            )
         )
         for rule in in_speaking_order(self.config.alerts):
             scope = self.config.scope_of(rule)
-            watcher = watcher_of(rule, self.config, history_of(scope))
+            history = history_of(scope, unlabelled=rule.counts_mentions)
+            watcher = watcher_of(rule, self.config, history)
             own = [episode for episode in self.episodes if episode.rule == rule.name]
             subjects = watcher.subjects(own, self.now)
             for outcome in evaluate(watcher, subjects, partial(self._silenced, rule.name)):

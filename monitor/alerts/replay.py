@@ -30,11 +30,14 @@ class Recording:
         titles = list(self._first_titles.values())
         gravities = GravityModel().gravity(titles) if titles else []
         self._first_gravities = dict(zip(self._first_titles, gravities, strict=True))
-        self._timelines: dict[Scope, Timeline] = {}
+        self._timelines: dict[tuple[Scope, bool], Timeline] = {}
 
-    def history(self, scope: Scope) -> History:
+    def history(self, scope: Scope, unlabelled: bool) -> History:
         """Whoever replays it moves its `now` along."""
-        timeline, unscoped = self._timeline(scope), self._timeline(EVERYTHING)
+        timeline, unscoped = (
+            self._timeline(scope, unlabelled),
+            self._timeline(EVERYTHING, unlabelled),
+        )
         return _Replayed(
             timeline, timeline, timeline, unscoped, self._fetch, self._start, recording=self
         )
@@ -49,7 +52,8 @@ class Recording:
     @cached_property
     def _grouping(self) -> tuple[dict[int, int], Placed]:
         """Stored events hold later merges, so the headlines are grouped again in time order."""
-        ids = [each.id for each in self._timeline(EVERYTHING).between(self._start, self._end)]
+        everything = self._timeline(EVERYTHING, unlabelled=True)
+        ids = [each.id for each in everything.between(self._start, self._end)]
         headlines = [
             replace(each, title=self._first_titles[each.id])
             if each.id in self._first_titles
@@ -60,15 +64,15 @@ class Recording:
         placed = Grouper(EventModel()).place(headlines)
         return dict(zip((each.id for each in headlines), placed.events, strict=True)), placed
 
-    def _timeline(self, scope: Scope) -> Timeline:
+    def _timeline(self, scope: Scope, unlabelled: bool) -> Timeline:
         def load(start: datetime, end: datetime) -> list[Counted]:
             selection = replace(self._span, scope=scope, start=start, end=end)
             return [
                 each._replace(event=None, gravity=self._first_gravities.get(each.id, each.gravity))
-                for each in counted(self._connection, selection)
+                for each in counted(self._connection, selection, unlabelled=unlabelled)
             ]
 
-        return self._timelines.setdefault(scope, Timeline(load, self._end - INSTANT))
+        return self._timelines.setdefault((scope, unlabelled), Timeline(load, self._end - INSTANT))
 
     def _fetch(self, ids: Collection[int]) -> dict[int, Headline]:
         return {

@@ -15,9 +15,10 @@ from pydantic import (
 )
 
 from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section, suggestion
-from monitor.core.kinds import SCALES, Scale
+from monitor.core.kinds import SCALES, SHARE_UNITS, Scale
 from monitor.core.query import Not, all_of, any_term
 from monitor.core.selection import Scope
+from monitor.core.share import is_wanted
 from monitor.query.errors import QueryError
 from monitor.query.reading import read_query
 from monitor.text.normalise import normalise
@@ -107,6 +108,11 @@ class Rule(Section):
     @property
     def scale(self) -> Scale:
         return SCALES[self.kind]
+
+    @property
+    def counts_mentions(self) -> bool:
+        """Whether headlines that have no emotion count, which they never do towards a share."""
+        return is_wanted(None, self.emotions or ()) and self.scale.unit not in SHARE_UNITS
 
     @property
     def sets_own_thresholds(self) -> bool:

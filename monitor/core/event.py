@@ -28,5 +28,6 @@ class Event(Frozen):
     """When the first of these headlines was published."""
 
     @property
-    def emotion(self) -> Emotion:
-        return next(iter(self.emotions))
+    def emotion(self) -> Emotion | None:
+        """None if none of its headlines is in Arabic."""
+        return next(iter(self.emotions), None)

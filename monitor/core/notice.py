@@ -64,7 +64,8 @@ class Story(Frozen):
     title: str
     url: str | None
     outlets: list[str]
-    emotion: Emotion
+    emotion: Emotion | None
+    """None if it is not in Arabic."""
 
 
 class Evidence(Frozen):

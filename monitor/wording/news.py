@@ -35,7 +35,7 @@ def outlet_names(say: Speaker, outlets: Sequence[str]) -> str:
 def event_emotions(say: Speaker, event: Event) -> str:
     """The commonest emotions, with how many stories carry each if there are several."""
     if len(event.emotions) == 1:
-        return say.emotion(event.emotion)
+        return say.emotion(*event.emotions)
     commonest = list(event.emotions.items())[:EMOTIONS_NAMED]
     return " · ".join(f"{say.emotion(name)} {say.number(count)}" for name, count in commonest)
 
@@ -68,7 +68,8 @@ def main_news(
 
 
 def about_story(say: Speaker, story: Story) -> str:
-    return f"{say.emotion(story.emotion)} — {outlet_names(say, story.outlets)}"
+    emotion = [say.emotion(story.emotion)] if story.emotion else []
+    return " — ".join([*emotion, outlet_names(say, story.outlets)])
 
 
 def _reported(say: Speaker, event: ReportedEvent) -> str:
@@ -77,4 +78,6 @@ def _reported(say: Speaker, event: ReportedEvent) -> str:
 
 def about(say: Speaker, event: Event) -> str:
     size = [event_size(say, event)] if event.headlines > 1 else []
-    return " — ".join([*size, event_emotions(say, event), outlet_names(say, event.outlets)])
+    return " — ".join(
+        filter(None, [*size, event_emotions(say, event), outlet_names(say, event.outlets)])
+    )

@@ -15,7 +15,7 @@ from monitor.config import Rule
 from monitor.core.clock import DAY, INSTANT
 from monitor.core.emotions import Emotion
 from monitor.core.notice import Episode
-from monitor.core.share import Counted
+from monitor.core.share import Counted, is_wanted
 
 
 class Subject(NamedTuple):
@@ -113,7 +113,7 @@ class Watcher(ABC):
 
     def news(self, reading: Reading) -> list[Counted]:
         """The headlines that a reading counts towards its value."""
-        return [headline for headline in reading.headlines if headline.emotion in self.emotions]
+        return [each for each in reading.headlines if is_wanted(each.emotion, self.emotions)]
 
     def usual_stories(self, reading: Reading) -> float:
         """How many of the stories in `news` would be there at any time."""

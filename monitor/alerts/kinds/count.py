@@ -10,5 +10,5 @@ class Count(Watcher):
     tells_news_once = True
 
     def read(self, subject: Subject) -> Reading:
-        stories = tally(subject.headlines).count(self.emotions)
+        stories = tally(subject.headlines).stories(self.emotions)
         return self.unless_blind(self.judge(stories, subject), subject)

@@ -2,9 +2,12 @@
 
 from monitor.alerts.episode import Reading
 from monitor.alerts.kinds.base import EventWatcher, Subject
+from monitor.core.share import is_wanted
 
 
 class Spread(EventWatcher):
     def read(self, subject: Subject) -> Reading:
-        outlets = {each.outlet for each in subject.headlines if each.emotion in self.emotions}
+        outlets = {
+            each.outlet for each in subject.headlines if is_wanted(each.emotion, self.emotions)
+        }
         return self.unless_blind(self.judge(len(outlets), subject), subject)

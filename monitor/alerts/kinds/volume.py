@@ -39,9 +39,9 @@ class Volume(NormalWatcher):
             normal = episode.state["normal"]
         else:
             days = [regular(self.past(subject, *hours)) for hours in publishing]
-            normal = max(median(tally(day).count(self.emotions) for day in days), 1)
+            normal = max(median(tally(day).stories(self.emotions) for day in days), 1)
         subject = subject._replace(headlines=regular(subject.headlines))
-        stories = tally(subject.headlines).count(self.emotions)
+        stories = tally(subject.headlines).stories(self.emotions)
         reading = replace(self.judge(stories / normal, subject, normal), state={"normal": normal})
         if reading.level in ABOVE and stories < self.rule.min_headlines:
             reading = replace(reading, level="easing")
