@@ -1,17 +1,21 @@
 """Reading stored headlines: by id, a page at a time, or as a stream."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, select
 
+from monitor.core.clock import INSTANT
 from monitor.core.emotions import EMOTIONS
 from monitor.core.headline import Headline
 from monitor.core.selection import Selection
 from monitor.store.rows import CHUNK, chunks
 from monitor.store.selection import LISTED, OUTLET, WITH_OUTLETS, conditions
 from monitor.store.tables import headlines
+
+SEARCHED_FIRST = 4_000
 
 _column = headlines.c
 _HEADLINES = select(headlines, OUTLET).select_from(WITH_OUTLETS)
@@ -41,16 +45,38 @@ def find_headline(connection: Connection, headline_id: int) -> Headline | None:
 def newest_headlines(
     connection: Connection, selection: Selection, limit: int, before: Position | None = None
 ) -> list[Headline]:
-    query = select(_column.id).where(LISTED, *conditions(connection, selection))
+    earlier = [LISTED]
     if before:
-        query = query.where(
-            _column.published <= before.published,
-            (_column.published < before.published) | (_column.id < before.id),
-        )
-    newest_first = query.order_by(_column.published.desc(), _column.id.desc())
-    ids = connection.scalars(newest_first.limit(limit)).all()
+        end = min(before.published + INSTANT, selection.end or before.published + INSTANT)
+        selection = replace(selection, end=end)
+        earlier.append((_column.published < before.published) | (_column.id < before.id))
+
+    def newest(part: Selection) -> Sequence[int]:
+        found = select(_column.id, _column.published).where(*earlier, *conditions(connection, part))
+        rows = found.cte()
+        if part.scope.query:
+            # Told of the limit, Postgres would test every headline in turn for a rare word.
+            rows = rows.prefix_with("MATERIALIZED", dialect="postgresql")
+        newest_first = select(rows.c.id).order_by(rows.c.published.desc(), rows.c.id.desc())
+        return connection.scalars(newest_first.limit(limit)).all()
+
+    # A common word fills the page from the latest headlines, which saves sorting all its matches.
+    latest = _latest_part(connection, selection) if selection.scope.query else None
+    ids = newest(latest) if latest else []
+    if len(ids) < limit:
+        ids = newest(selection)
     found = by_ids(connection, ids)
     return [found[headline_id] for headline_id in ids]
+
+
+def _latest_part(connection: Connection, selection: Selection) -> Selection | None:
+    """The end of a selection, or None if it is short even without its query."""
+    unsearched = replace(selection, scope=replace(selection.scope, query=None))
+    times = select(_column.published).where(*conditions(connection, unsearched))
+    start = connection.scalar(
+        times.order_by(_column.published.desc()).offset(SEARCHED_FIRST).limit(1)
+    )
+    return replace(selection, start=start) if start else None
 
 
 def oldest_first(

@@ -14,6 +14,7 @@ from monitor.store.headlines import replace_words
 from monitor.store.rows import CHUNK
 from monitor.store.search import searchable
 from monitor.store.tables import headline_words, headlines, labels, outbox
+from monitor.store.tallies import forget_tallies
 from monitor.text.normalise import word_marks
 
 PRUNED_COLUMNS = ("title", "raw_title", "titles", "url", "summary", "sections", "tags")
@@ -56,6 +57,9 @@ def prune(database: Database, before: datetime, watched: Iterable[Scope]) -> Ite
                 replace_words(connection, words)
                 marks = [{"row": each, "word_marks": word_marks(titles[each])} for each in ids]
                 connection.execute(_PRUNE, marks)
+                # A search for words that no watchlist has no longer finds them.
+                times = select(_column.published).where(_column.id.in_(ids))
+                forget_tallies(connection, connection.scalars(times).all())
         yield len(ids)
     with database.write() as connection:
         settled = outbox.delete().where(outbox.c.state != "waiting", outbox.c.created < before)

@@ -1,15 +1,15 @@
 """Counting stored headlines by window and by day."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import date, datetime
+from functools import lru_cache
 from itertools import groupby, product
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select, true
 
 from monitor.core.clock import (
     DAY,
@@ -24,15 +24,16 @@ from monitor.core.hashing import key_of
 from monitor.core.headline import TIMED_PRECISIONS
 from monitor.core.query import all_words_in
 from monitor.core.report import NORMAL_DAYS
-from monitor.core.selection import Scope, Selection
+from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Counted, Tally, tally, tally_by_outlet
 from monitor.query.forms import forms_of
 from monitor.store.database import Database
-from monitor.store.rows import chunks, insert_many
+from monitor.store.rows import CHUNK, chunks, insert_many
 from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions
 from monitor.store.tables import day_tallies, headlines
 
 DAYS_PER_BATCH = 14
+SEARCHES_REMEMBERED = 8
 
 _COUNTED = day_tallies.c.tallies.is_not(None)
 
@@ -56,15 +57,25 @@ def counted(
     if unlabelled:
         may_trigger = (column.origin == "polled") & column.precision.in_(TIMED_PRECISIONS)
         wanted = wanted | (column.emotion.is_(None) & may_trigger) if live else true()
-    query = (
-        select(
-            column.id, column.published, OUTLET, column.story, emotion, column.event, column.gravity
-        )
-        .select_from(WITH_OUTLETS)
-        .where(wanted, *conditions(connection, selection))
-        .order_by(column.published, column.id)
-    )
+    query = _counted_query(connection, selection, emotion).where(wanted)
     return list(map(Counted._make, connection.execute(query).all()))
+
+
+def _counted_query(
+    connection: Connection, selection: Selection, emotion: ColumnElement[Any] = headlines.c.emotion
+) -> Select[Any]:
+    column = headlines.c
+    fields = (
+        column.id,
+        column.published,
+        OUTLET,
+        column.story,
+        emotion,
+        column.event,
+        column.gravity,
+    )
+    query = select(*fields).select_from(WITH_OUTLETS).where(*conditions(connection, selection))
+    return query.order_by(column.published, column.id)
 
 
 def daily_tallies(
@@ -76,19 +87,33 @@ def daily_tallies(
     hours: int = WHOLE_DAY,
 ) -> dict[date, DayTally]:
     """The first `hours` of every local day of a range, in order, from the cache where possible."""
-    cached = connection.execute(
-        select(day_tallies.c.start, day_tallies.c.tallies).where(
-            day_tallies.c.scope == _cache_key(scope, zone, hours),
-            _COUNTED,
-            day_tallies.c.start.between(day_start(first, zone), day_start(last, zone)),
-        )
-    )
-    found = {local_day(start, zone): _unpack(packed) for start, packed in cached}
-    days = days_from(first, last)
-    # In batches, so that a cold cache does not bring years of headlines into memory at once.
-    for batch in chunks([day for day in days if day not in found], DAYS_PER_BATCH):
-        found.update(_count_days(connection, scope, batch, zone, hours))
+    key, days = _cache_key(scope, zone, hours), days_from(first, last)
+    column = day_tallies.c
+    in_range = column.start.between(day_start(first, zone), day_start(last, zone))
+
+    def cached(key: int, value: ColumnElement[Any]) -> dict[date, Any]:
+        rows = select(column.start, value).where(column.scope == key, _COUNTED, in_range)
+        return {local_day(start, zone): each for start, each in connection.execute(rows)}
+
+    found = {day: _unpack(packed) for day, packed in cached(key, column.tallies).items()}
+    # Any change to a day gives it a new ticket, so a count is good for as long as its ticket is.
+    tickets = cached(_cache_key(EVERYTHING, zone, WHOLE_DAY), column.ticket) if scope.query else {}
+    remembered = _remembered(key) if scope.query else {}
+    for day, ticket in tickets.items():
+        if day in remembered and remembered[day][0] == ticket:
+            found[day] = remembered[day][1]
+    missing = [day for day in days if day not in found]
+    for day, counts in _count_days(connection, scope, missing, zone, hours):
+        found[day] = counts
+        if day in tickets:
+            remembered[day] = tickets[day], counts
     return {day: found[day] for day in days}
+
+
+@lru_cache(maxsize=SEARCHES_REMEMBERED)
+def _remembered(key: int) -> dict[date, tuple[int, DayTally]]:
+    """The days counted lately for a search, which the stored cache does not keep."""
+    return {}
 
 
 def stored_span(connection: Connection) -> tuple[datetime, datetime] | None:
@@ -186,14 +211,17 @@ def _count_days(
     """One query for each run of consecutive days."""
     for _, numbered in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]):
         run = [day for _, day in numbered]
-        by_day = defaultdict(list)
-        start, end = day_start(run[0], zone), day_start(run[-1] + DAY, zone)
-        for headline in counted(connection, Selection(scope, start, end), unlabelled=True):
-            local = headline.published.astimezone(zone)
-            if local.hour < hours:
-                by_day[local.date()].append(headline)
-        for day in run:
-            yield day, DayTally(tally(by_day[day]), tally_by_outlet(by_day[day]))
+        period = Selection(scope, day_start(run[0], zone), day_start(run[-1] + DAY, zone))
+        by_day = dict.fromkeys(run, DayTally())
+        # The rows are streamed, so that years of headlines are never in memory at once.
+        query = _counted_query(connection, period).execution_options(yield_per=CHUNK)
+        rows = map(Counted._make, connection.execute(query))
+        for day, group in groupby(rows, lambda each: local_day(each.published, zone)):
+            part = list(group)
+            if hours != WHOLE_DAY:
+                part = [each for each in part if each.published.astimezone(zone).hour < hours]
+            by_day[day] = DayTally(tally(part), tally_by_outlet(part))
+        yield from by_day.items()
 
 
 def _pack(day: DayTally) -> dict[str, Any]:
