@@ -1,6 +1,7 @@
 """A selection of headlines as SQL. Lists, counts, rules and exports all go through here."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
@@ -15,6 +16,8 @@ WITH_OUTLETS = headlines.join(outlets, outlets.c.id == headlines.c.outlet_id)
 OUTLET = outlets.c.name.label("outlet")
 LISTED = headlines.c.title.is_not(None)
 """Pruned headlines still count, but have nothing to show."""
+
+SHORT_PERIOD = timedelta(days=62)
 
 _column = headlines.c
 
@@ -61,13 +64,20 @@ def _words(connection: Connection, selection: Selection) -> Iterator[ColumnEleme
         return
     search = index_search(connection, selection.scope.query)
     matching = select(headline_words.c.rowid).where(search.clause)
-    if selection.start:
+    if _is_short(connection, selection):
         # Ids mostly grow with time, so most of the index lies outside the period's range of ids.
         # Adding 0 stops the database from walking the whole primary key to find that range.
-        ids = select(_column.id).where(*_period(selection)).subquery()
-        low, high = (select(end(ids.c.id + 0)).scalar_subquery() for end in (func.min, func.max))
-        matching = matching.where(headline_words.c.rowid.between(low, high))
+        ends = (end(_column.id + 0) for end in (func.min, func.max))
+        low, high = connection.execute(select(*ends).where(*_period(selection))).one()
+        matching = matching.where(headline_words.c.rowid.between(low or 0, high or 0))
     yield _column.id.not_in(matching) if search.inverted else _column.id.in_(matching)
+
+
+def _is_short(connection: Connection, selection: Selection) -> bool:
+    if not selection.start:
+        return False
+    end = selection.end or connection.scalar(select(func.max(_column.published)))
+    return not end or end - selection.start <= SHORT_PERIOD
 
 
 def _in_any_section(sections: Iterable[str]) -> ColumnElement[bool]:
