@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from monitor.core.clock import INSTANT
 from monitor.core.emotions import EMOTIONS
@@ -45,7 +45,7 @@ def find_headline(connection: Connection, headline_id: int) -> Headline | None:
 def newest_headlines(
     connection: Connection, selection: Selection, limit: int, before: Position | None = None
 ) -> list[Headline]:
-    earlier = [LISTED]
+    earlier: list[ColumnElement[bool]] = [LISTED]
     if before:
         end = min(before.published + INSTANT, selection.end or before.published + INSTANT)
         selection = replace(selection, end=end)

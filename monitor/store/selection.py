@@ -67,8 +67,8 @@ def _words(connection: Connection, selection: Selection) -> Iterator[ColumnEleme
     if _is_short(connection, selection):
         # Ids mostly grow with time, so most of the index lies outside the period's range of ids.
         # Adding 0 stops the database from walking the whole primary key to find that range.
-        ends = (end(_column.id + 0) for end in (func.min, func.max))
-        low, high = connection.execute(select(*ends).where(*_period(selection))).one()
+        ends = select(func.min(_column.id + 0), func.max(_column.id + 0))
+        low, high = connection.execute(ends.where(*_period(selection))).one()
         matching = matching.where(headline_words.c.rowid.between(low or 0, high or 0))
     yield _column.id.not_in(matching) if search.inverted else _column.id.in_(matching)
 

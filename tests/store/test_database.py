@@ -188,14 +188,14 @@ def test_an_empty_foreign_or_damaged_file_is_not_restored(newsroom, tmp_path):
 
 def test_a_count_that_a_late_headline_outdates_is_not_cached(newsroom, monkeypatch):
     newsroom.publish(1, 3)
-    count = tallies.counted
+    count = tallies.tally
 
     def count_and_be_overtaken(*arguments):
-        monkeypatch.setattr(tallies, "counted", count)
+        monkeypatch.setattr(tallies, "tally", count)
         found = count(*arguments)
         newsroom.publish(1, 0)
         return found
 
-    monkeypatch.setattr(tallies, "counted", count_and_be_overtaken)
+    monkeypatch.setattr(tallies, "tally", count_and_be_overtaken)
     cache_tallies(newsroom.database, [EVERYTHING], newsroom.config.timezone, NOON + 2 * DAY)
     assert sad_of_total(newsroom) == (2, 5)
