@@ -26,6 +26,8 @@ class Scale(NamedTuple):
     """The config keys that make no sense for this kind."""
 
 
+_THRESHOLD_KEYS = ("warning", "critical", "clear", "min_headlines")
+
 SCALES = {
     "share": Scale("share", 0.47, 0, 0.75, 0.01),
     "shift": Scale("standard errors", 3.8, 1, 0.5, 0.1),
