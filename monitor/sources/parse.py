@@ -84,9 +84,7 @@ def _read(document: Document, url: str) -> tuple[str, list[RawEntry]]:
     if document.is_sitemap:
         entries = read_sitemap(document.xml)
         return entries[0].source if entries else "", entries
-    title, entries = read_syndication(document.xml, url)
-    # feedparser returns an entry that has not ended, without the fields that were still to come.
-    return title, entries[:-1] if document.ends_inside_entry else entries
+    return read_syndication(document, url)
 
 
 def _losses(document: Document, entries: list[RawEntry]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import feedparser
 
 from monitor.core.errors import FeedError
+from monitor.sources.document import Document
 from monitor.sources.fields import RawEntry
 from monitor.sources.mending import CONTROLS, PREFIX, RENAMINGS, substitute
 from monitor.text.clean import unescape
@@ -20,21 +21,26 @@ _DATES = (
 )  # fmt: skip
 
 
-def read_syndication(xml: str, url: str) -> tuple[str, list[RawEntry]]:
+def read_syndication(document: Document, url: str) -> tuple[str, list[RawEntry]]:
     """The feed's title and its entries. Raises FeedError."""
     headers = {"content-type": "application/xml; charset=utf-8"}
-    if "xml:base" in xml:  # Given an address, feedparser joins it again at every tag.
+    if "xml:base" in document.xml:  # Given an address, feedparser joins it at every tag.
         headers["content-location"] = url
     # Given anything but a stream, feedparser may open it as a path or an address.
-    stream = io.BytesIO(substitute(_own_fields_first(xml), RENAMINGS).encode())
+    stream = io.BytesIO(substitute(_own_fields_first(document.xml), RENAMINGS).encode())
     try:
         parsed = feedparser.parse(
             stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
         )
     except Exception as error:  # Its lenient parser has no error class of its own.
         raise FeedError("the feed's XML is too broken to read") from error
-    entries = [_entry(dict(entry), is_escaped=bool(parsed.bozo)) for entry in parsed.entries]
-    return _text(parsed.feed, "title"), entries
+    entries = [
+        _entry(entry, is_escaped=bool(parsed.bozo))
+        for entry in map(dict, parsed.entries)
+        if document.is_well_formed or not _is_two_entries(entry)
+    ]
+    # feedparser returns an entry that has not ended, without the fields that were still to come.
+    return _text(parsed.feed, "title"), entries[:-1] if document.ends_inside_entry else entries
 
 
 def _own_fields_first(xml: str) -> str:
@@ -72,13 +78,21 @@ def _title(entry: dict[str, Any]) -> str:
 
 def _link(entry: dict[str, Any]) -> str:
     """The first link to the article's page, and to the Arabic one if it has several."""
-    pages = [
+    pages = sorted(_pages(entry), key=lambda link: not link.get("hreflang", "ar").startswith("ar"))
+    return str(pages[0]["href"]) if pages else ""
+
+
+def _is_two_entries(entry: dict[str, Any]) -> bool:
+    """Entries run together where the tags between them are broken, and their fields get mixed."""
+    return len({link["href"] for link in _pages(entry) if "hreflang" not in link}) > 1
+
+
+def _pages(entry: dict[str, Any]) -> list[dict[str, str]]:
+    return [
         link
         for link in entry.get("links", ())
         if link["rel"] == "alternate" and "html" in link["type"] and link.get("href")
     ]
-    pages.sort(key=lambda link: not link.get("hreflang", "ar").startswith("ar"))
-    return str(pages[0]["href"]) if pages else ""
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

@@ -188,6 +188,12 @@ def test_an_entry_that_breaks_off_takes_nothing_from_the_next(write, opening):
     assert_right_or_counted(re.sub("@.*?</(item|entry|url)>", "", text, count=1))
 
 
+@pytest.mark.parametrize("write", ["rss", "rdf", "atom"], indirect=True)
+def test_entries_that_run_together_are_left_out_and_the_damage_is_counted(write):
+    feed = parse(re.sub("</(item|entry)><(item|entry)>", "</em>", write(), count=1))
+    assert (read(feed), len(feed.refused)) == (WHOLE[2:], 1)
+
+
 @pytest.mark.parametrize("link", ["https://news.example/0@", "https://news.example/خبر-عاجل@"])
 def test_a_bad_byte_in_a_link_costs_the_link(write, link):
     feed = parse(write(link=link).encode().replace(b"@", b"\xd8"))
