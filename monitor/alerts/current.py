@@ -1,4 +1,4 @@
-"""The shares that the rules see now, for `status`, the dashboard and the metrics."""
+"""The open alerts and the present shares, for `status`, the dashboard and the metrics."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +11,13 @@ from monitor.alerts.kinds import watcher_of
 from monitor.alerts.kinds.base import Thresholds, memory_of
 from monitor.config import Config, Rule
 from monitor.core.emotions import Emotion
-from monitor.core.kinds import SHARE_UNITS
+from monitor.core.kinds import SCALES, SHARE_UNITS
+from monitor.core.notice import Episode, Notice
 from monitor.core.share import Tally, tally
 from monitor.store import episodes as store
 from monitor.wording import notices as wording
+
+STAYS_NEWS = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -61,3 +64,22 @@ def current_shares(
             for subject in watcher.subjects([e for e in episodes if e.rule == rule.name], now)
         ] or [CurrentShare(rule, None, watcher.emotions, Tally(), rule.window)]
     return shares
+
+
+def open_alerts(connection: Connection, now: datetime) -> list[tuple[Episode, Notice | None]]:
+    """Each pending or firing episode, with its last notice.
+
+    A kind that never resolves keeps an episode for days in case it grows, so that is listed only
+    while it is news.
+    """
+    episodes = [each for each in store.recent_episodes(connection, now) if not each.ended]
+    notices = [store.latest_notice(connection, episode) for episode in episodes]
+    return [
+        (episode, notice)
+        for episode, notice in zip(episodes, notices, strict=True)
+        if not notice or _resolves(notice.kind) or now - notice.at < STAYS_NEWS
+    ]
+
+
+def _resolves(kind: str) -> bool:
+    return kind not in SCALES or "clear" not in SCALES[kind].refused

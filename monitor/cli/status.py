@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.alerts.current import current_shares
+from monitor.alerts.current import current_shares, open_alerts
 from monitor.cli.terminal import print_table, say
 from monitor.config import Config
 from monitor.core.clock import format_duration
@@ -84,8 +84,7 @@ def print_silences(connection: Connection, config: Config, now: datetime) -> Non
 def _print_alerts(connection: Connection, config: Config, now: datetime) -> None:
     zone = config.timezone
     rows = []
-    for episode in episodes.recent_episodes(connection, now):
-        notice = episodes.latest_notice(connection, episode)
+    for episode, notice in open_alerts(connection, now):
         rows.append(
             (
                 episode.rule,
@@ -93,9 +92,10 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
                 f"firing, {episode.severity}" if episode.started else "pending",
                 _ago(episode.started or episode.since, now),
                 notice and wording.sentence(notice, "en", zone),
+                notice and notice.lead and notice.lead.title,
             )
         )
-    print_table("Open alerts", ("Rule", "Outlet", "State", "Began", "Last finding"), rows)
+    print_table("Open alerts", ("Rule", "Outlet", "State", "Began", "Last finding", "About"), rows)
     print_table(
         "Latest alert events",
         ("Time", "Event", "Finding", "About"),

@@ -4,12 +4,11 @@ from datetime import datetime
 
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
 
-from monitor.alerts.current import current_shares
+from monitor.alerts.current import current_shares, open_alerts
 from monitor.config import Config
 from monitor.health.verdict import FAILURES_SHOWN_FOR, health
 from monitor.store import outbox
 from monitor.store.database import Database
-from monitor.store.episodes import recent_episodes
 from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
 
@@ -42,7 +41,7 @@ def metrics(database: Database, config: Config, now: datetime) -> bytes:
                 share.labels(*names).set(current.share)
 
         firing = gauge("alerts_firing", "Open episodes.", "rule", "severity")
-        for episode in recent_episodes(connection, now):
+        for episode, _ in open_alerts(connection, now):
             if episode.started:
                 firing.labels(episode.rule, episode.severity).inc()
 

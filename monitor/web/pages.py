@@ -5,7 +5,7 @@ from datetime import timedelta
 from flask import Blueprint, abort, current_app
 from sqlalchemy import Connection
 
-from monitor.alerts.current import CurrentShare, current_shares
+from monitor.alerts.current import CurrentShare, current_shares, open_alerts
 from monitor.core.clock import Days, day_start, local_day, round_down
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
@@ -16,7 +16,7 @@ from monitor.reports.coverage import find_gaps
 from monitor.reports.spread import spread_of
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
-from monitor.store.episodes import active_silences, latest_notice, recent_episodes
+from monitor.store.episodes import active_silences
 from monitor.store.events import event_sizes
 from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
@@ -147,13 +147,6 @@ def _shares(connection: Connection, visit: Visit) -> list[CurrentShare]:
 
 
 def _firing(connection: Connection, visit: Visit) -> list[Notice]:
-    """The last notice of each open episode, newest first.
-
-    An event's episode stays open for days in case it grows, so it is listed only while it is news.
-    """
-    episodes = [each for each in recent_episodes(connection, visit.now) if not each.ended]
-    notices = [told for each in episodes if (told := latest_notice(connection, each))]
-    current = [
-        told for told in notices if told.kind != "event" or visit.now - told.at < RECENT_NEWS
-    ]
+    """The last notice of each open alert, newest first."""
+    current = [told for _, told in open_alerts(connection, visit.now) if told]
     return sorted(current, key=lambda told: told.at, reverse=True)

@@ -80,7 +80,10 @@ def test_history_is_replayed_backed_up_restored_and_pruned(install, world, tmp_p
         replace(each, published=each.published - 2 * DAY) for each in items(DARK, 20)
     ]
     install.run("run", "--once")
-    assert "critical" in install.run("backtest").stdout
+    lines = install.run("backtest", "--format", "jsonl").stdout.splitlines()
+    first = json.loads(lines[0])
+    assert first.keys() >= {"at", "rule", "kind", "change", "title", "url"}
+    assert first["title"] in install.run("backtest").stdout
     assert "warning = " in install.run("backtest", "--suggest", "1").stdout
     assert install.run("reclassify").stdout.startswith("0 headlines")
     install.run("backup", "saved.db")
