@@ -9,7 +9,7 @@ import gzip
 import json
 import shutil
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -26,6 +26,8 @@ from tests.support.stocked import on_sqlite_only
 RELEASED = Path(__file__).parent / "released"
 COAST, COAST_IN_ARCHIVE = "أخبار الساحل", "اخبار الساحل"
 SLACK_HOOK, JSON_HOOK = "http://hooks.example/slack", "http://hooks.example/json"
+# The time since the files were made would otherwise bring reports and alerts of silent feeds.
+QUIET_SINCE_THEN = 'reports = {enabled = false}\nhealth = {silent_after = "30000d"}\n'
 EXPORTED = [json.loads(line) for line in (RELEASED / "export.jsonl").read_bytes().splitlines()]
 MADE_AT = max(datetime.fromisoformat(record["first_seen"]) for record in EXPORTED)
 
@@ -42,7 +44,7 @@ def configured(install, world, monkeypatch):
     """The released config. Its made-up hosts are reached through the loopback server as a proxy."""
     text = (RELEASED / "config.toml").read_text(encoding="utf-8")
     text = text.replace("sqlite:///monitor.db", install.database_url)
-    install.path.write_text(f"reports = {{enabled = false}}\n{text}", encoding="utf-8")
+    install.path.write_text(QUIET_SINCE_THEN + text, encoding="utf-8")
     monkeypatch.setenv("http_proxy", world.url)
     world.feeds["http://coast.example/rss"] = (RELEASED / "coast.xml").read_bytes()
     world.feeds["http://hill.example/rss?key=1"] = (RELEASED / "hill.xml").read_bytes()
@@ -99,7 +101,7 @@ def test_a_database_opens_whole_and_its_history_gets_events(released):
     )
     assert "refuses us" in released.run("silence", "list").stdout
     with open_database(released.database_url) as database, database.read() as connection:
-        report = issued_report(connection, Days(date(2027, 1, 2), date(2027, 1, 2)))
+        report = issued_report(connection, Days(MADE_AT.date(), MADE_AT.date()))
     assert len(report.alerts) == 2
     for extension in FORMATS:
         assert "انقلاب حافلة" in render_report(report, extension, "ar").decode()
