@@ -38,15 +38,15 @@ log = structlog.get_logger()
 class Jobs:
     """The jobs of the timetable, and what they share."""
 
-    def __init__(self, database: Database, setup: Setup, clock: Clock) -> None:
+    def __init__(self, database: Database, setup: Setup, urgent: Worker, clock: Clock) -> None:
         self._database, self._setup, self._config = database, setup, setup.config
         self._client, self._clock = webhook.new_client(), clock
         self._schedule = self._config.polling.schedule
         self.tick = min(self._schedule.interval / 2, LONGEST_TICK)
         # Reports and upkeep have a thread of their own, so that no alert waits for them.
-        self.urgent, self._patient = Worker(), Worker()
-        self.intake = Intake(database, setup, self.urgent, clock)
-        self.poller = Poller(database, self._config, self.intake, self.urgent, clock)
+        self._urgent, self._patient = urgent, Worker()
+        self.intake = Intake(database, setup, self._urgent, clock)
+        self.poller = Poller(database, self._config, self.intake, self._urgent, clock)
         destinations = Destinations(self._config, self._client, mail_pages)
         self._courier = Courier(database, destinations, clock)
         self._finder = EventFinder(database, setup.event_models)
@@ -75,7 +75,7 @@ class Jobs:
     async def end_round(self, ended: datetime) -> bool:
         # The rules that need no events must run even if grouping fails.
         await attempt("rules", self._group_recent())
-        self._evaluated_at = await self.urgent.run(self._evaluate)
+        self._evaluated_at = await self._urgent.run(self._evaluate)
         self._evaluated_round = ended
         return True
 
@@ -120,15 +120,15 @@ class Jobs:
         await self._courier.stop()
 
     async def aclose(self) -> None:
-        await asyncio.gather(self.urgent.close(), self._patient.close(), self._client.aclose())
+        await asyncio.gather(self._patient.aclose(), self._client.aclose())
         await attempt("polling", self.poller.close())
 
     async def _group_recent(self) -> None:
-        latest = await self.urgent.run(self._last_round_end)
+        latest = await self._urgent.run(self._last_round_end)
         if self._evaluated_at and (latest is None or latest < self._evaluated_at):
             # The database was restored, so the ids that the finder knows mean other headlines.
             self._finder = EventFinder(self._database, self._setup.event_models)
-        await self.urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
+        await self._urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
 
     def _last_round_end(self) -> datetime | None:
         with self._database.read() as connection:

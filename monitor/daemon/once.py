@@ -10,6 +10,7 @@ from monitor.core.errors import MonitorError
 from monitor.daemon.jobs import Jobs
 from monitor.daemon.scheduler import attempt
 from monitor.daemon.startup import Setup, prepared_database
+from monitor.daemon.worker import Worker
 from monitor.store.database import Database
 
 
@@ -21,7 +22,7 @@ def run_once(config: Config, clock: Clock = utc_now) -> None:
 
 
 async def _each_job(database: Database, setup: Setup, clock: Clock) -> None:
-    async with aclosing(Jobs(database, setup, clock)) as jobs:
+    async with aclosing(Worker()) as worker, aclosing(Jobs(database, setup, worker, clock)) as jobs:
         answered = await _poll_all(jobs)
         steps: list[tuple[str, Callable[[], Awaitable[bool]]]] = [
             ("rules", lambda: jobs.end_round(clock())),

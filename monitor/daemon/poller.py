@@ -68,7 +68,7 @@ class Poller:
         """Let the next daemon take at once the feeds whose polls were cancelled."""
         await asyncio.gather(self._fetcher.aclose(), self._intake.readers.end_processes())
         if self._in_flight:
-            await asyncio.to_thread(self._release)
+            await self._worker.run(self._release)
 
     def _fits(self, state: FeedState, now: datetime) -> bool:
         """Whether the feed is in the database, with times that this clock could have given it."""

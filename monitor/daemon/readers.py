@@ -20,6 +20,7 @@ class Readers:
         self._worker = worker
         self._pool: ProcessPoolExecutor | None = None
         self._queued = 0
+        self._turn = asyncio.Lock()
 
     async def run(self, read: Callable[[], Reading]) -> Reading:
         """`read` must be picklable."""
@@ -30,7 +31,9 @@ class Readers:
                 if self._pool or self._queued >= LARGE_QUEUE:
                     self._pool = self._pool or _new_pool()
                     return await asyncio.wrap_future(self._pool.submit(read))
-            return await self._worker.run(read)
+            # Taking turns lets each body be stored before the next is read, which saves memory.
+            async with self._turn:
+                return await self._worker.run(read)
         finally:
             self._queued -= 1
 

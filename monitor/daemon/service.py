@@ -35,6 +35,8 @@ class Service:
         self._setup: Setup
         self._signalled = asyncio.Event()
         self._stopping = False
+        # One thread starts, reloads and stores, because memory that a thread frees serves no other.
+        self._worker = Worker()
         self.dashboard_url: str | None = None
 
     async def run(self) -> None:
@@ -43,17 +45,16 @@ class Service:
         for stop in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(stop, self._stop_in_time)
         # Starting can wait for the write lock, so it must not block the signal handlers.
-        # One thread both opens and closes, because a file lock belongs to its thread.
-        starter, opened = Worker(), ExitStack()
+        opened = ExitStack()
         try:
-            database = await starter.run(self._start, opened)
+            database = await self._worker.run(self._start, opened)
             while not self._stopping:
                 await self._run_until_replaced(database)
                 # The old jobs refer to each other, and would stay until a rare full collection.
                 gc.collect()
         finally:
-            await starter.run(opened.close)
-            await starter.close()
+            await self._worker.run(opened.close)
+            await self._worker.aclose()
         log.info("stopped")
 
     def reload(self) -> None:
@@ -88,8 +89,8 @@ class Service:
 
     async def _run_until_replaced(self, database: Database) -> None:
         setup = self._setup
-        async with aclosing(Jobs(database, setup, self._clock)) as jobs:
-            scheduler = Scheduler([*jobs.timetable(), *_watchdog(jobs)])
+        async with aclosing(Jobs(database, setup, self._worker, self._clock)) as jobs:
+            scheduler = Scheduler([*jobs.timetable(), *_watchdog(self._worker)])
             feeds, model = len(setup.config.feeds), setup.classifier.version
             log.info("running", feeds=feeds, database=str(database), model=model)
             try:
@@ -98,7 +99,7 @@ class Service:
                     await self._signalled.wait()
                     self._signalled.clear()
                     if not self._stopping:
-                        await asyncio.to_thread(self._replace_setup, database)
+                        await self._worker.run(self._replace_setup, database)
                 await jobs.finish_sending()
             finally:
                 await scheduler.stop()
@@ -123,12 +124,12 @@ class Service:
             log.info("config reloaded")
 
 
-def _watchdog(jobs: Jobs) -> Iterator[Job]:
+def _watchdog(worker: Worker) -> Iterator[Job]:
     """Tells systemd that jobs advance, whether or not feeds or the database answer."""
     if patience := systemd.watchdog_seconds():
 
         async def prove_alive() -> bool:
-            if alive := jobs.urgent.seconds_in_current_call() < patience:
+            if alive := worker.seconds_in_current_call() < patience:
                 systemd.notify("WATCHDOG=1")
             return alive
 

@@ -34,6 +34,6 @@ class Worker:
         since = self._busy_since
         return 0 if since is None else time.monotonic() - since
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """Finish the current call and drop the rest."""
         await asyncio.to_thread(self._executor.shutdown, cancel_futures=True)

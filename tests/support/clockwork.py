@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from monitor.daemon.jobs import Jobs
 from monitor.daemon.startup import Setup, prepared_database
+from monitor.daemon.worker import Worker
 from monitor.health.verdict import health
 
 
@@ -28,10 +29,11 @@ class Clockwork:
 @contextmanager
 def running(config, now):
     with asyncio.Runner() as runner, prepared_database(config, now) as database:
-        daemon = Clockwork(runner, config, now)
+        daemon, worker = Clockwork(runner, config, now), Worker()
         daemon.database = database
-        daemon.jobs = Jobs(database, Setup.of(config), lambda: daemon.now)
+        daemon.jobs = Jobs(database, Setup.of(config), worker, lambda: daemon.now)
         try:
             yield daemon
         finally:
             runner.run(daemon.jobs.aclose())
+            runner.run(worker.aclose())
