@@ -1,5 +1,6 @@
 """The `run`, `demo`, `init`, `check` and `status` commands."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +34,8 @@ def run(
     else:
         from monitor.daemon.service import Service
 
+        # Commands put off collecting garbage to be quick. The daemon has to stay small.
+        gc.set_threshold(700)
         asyncio.run(Service(lambda: load_config(config)).run())
 
 

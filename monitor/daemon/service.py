@@ -17,6 +17,7 @@ from monitor.core.clock import Clock, utc_now
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.daemon import systemd
 from monitor.daemon.jobs import Jobs
+from monitor.daemon.migrating import migrate_apart
 from monitor.daemon.scheduler import Job, Scheduler
 from monitor.daemon.startup import Setup, prepared_database, reconcile
 from monitor.daemon.worker import Worker
@@ -74,6 +75,7 @@ class Service:
 
     def _start(self, opened: ExitStack) -> Database:
         self._setup = Setup.of(self._load_config())
+        migrate_apart(self._setup.config.database)
         database = opened.enter_context(prepared_database(self._setup.config, self._clock()))
         if self._setup.config.web.enabled:
             from monitor.web.server import serving

@@ -1,6 +1,9 @@
 """The proxy settings of the environment. httpx's own reading fails on IPv6 in NO_PROXY."""
 
+import os
+import ssl
 from contextlib import suppress
+from functools import cache
 from ipaddress import ip_address, ip_network
 from urllib.request import getproxies
 
@@ -13,10 +16,11 @@ class ProxyRouter(httpx.AsyncBaseTransport):
     def __init__(self, limits: httpx.Limits) -> None:
         settings = getproxies()
         self._exempt = settings.get("no", "").lower().replace(",", " ").split()
-        self._direct = httpx.AsyncHTTPTransport(limits=limits)
+        trusted = _trusted(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        self._direct = httpx.AsyncHTTPTransport(trusted, limits=limits)
         self._proxies = {
             scheme: httpx.AsyncHTTPTransport(
-                limits=limits, proxy=proxy if "://" in proxy else f"http://{proxy}"
+                trusted, limits=limits, proxy=proxy if "://" in proxy else f"http://{proxy}"
             )
             for scheme in ("http", "https")
             if (proxy := settings.get(scheme) or settings.get("all")) and "*" not in self._exempt
@@ -31,6 +35,12 @@ class ProxyRouter(httpx.AsyncBaseTransport):
     async def aclose(self) -> None:
         for transport in (self._direct, *self._proxies.values()):
             await transport.aclose()
+
+
+@cache
+def _trusted(*_settings: str | None) -> ssl.SSLContext:
+    """One context for all clients, because each copy of the certificates takes megabytes."""
+    return httpx.create_ssl_context()
 
 
 def _covers(entry: str, url: httpx.URL) -> bool:
