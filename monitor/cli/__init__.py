@@ -4,7 +4,6 @@ Each command imports what it needs when it runs, so that `--help` and `classify`
 """
 
 import gc
-import signal
 import sys
 from collections.abc import Iterable
 from io import TextIOWrapper
@@ -23,6 +22,7 @@ from monitor.cli import (
     training,
     upkeep,
 )
+from monitor.cli.process import prepare_to_run
 from monitor.core import progress
 from monitor.core.errors import MonitorError
 
@@ -69,8 +69,7 @@ def _progress_bar(steps: Iterable[Any], description: str, total: int | None) -> 
 
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
-        # Until the daemon listens for it, SIGHUP would end the process.
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        prepare_to_run()
     if sys.stderr.isatty():
         progress.display.set(_progress_bar)
     # Imports and rows make few cycles, and looking for them often takes a tenth of the time.

@@ -1,0 +1,17 @@
+"""Setting up the process for `run`, before anything slow is imported."""
+
+import os
+import signal
+import sys
+
+# These make glibc give freed memory back, which keeps the daemon about 15 MB smaller.
+ALLOCATOR_SETTINGS = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
+
+
+def prepare_to_run() -> None:
+    # Until the daemon listens for it, SIGHUP would end the process.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    if "--once" not in sys.argv and not ALLOCATOR_SETTINGS.keys() <= os.environ.keys():
+        # They are read only when a program starts. The operator's own values are kept.
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**ALLOCATOR_SETTINGS, **os.environ})
