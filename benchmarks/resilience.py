@@ -15,7 +15,16 @@ from pathlib import Path
 import psutil
 
 from tests.support.postgres import running_server
-from tests.support.world import CALM, DARK, SECRET_PATH, Install, items, open_world, wait_until
+from tests.support.world import (
+    CALM,
+    DARK,
+    SECRET_PATH,
+    SHARE_RULE_ONLY,
+    Install,
+    items,
+    open_world,
+    wait_until,
+)
 
 KILLS = 100
 CYCLES = 10_000
@@ -84,7 +93,7 @@ def restart(install, world, server):
 
 
 def full_disk(install, world, server):
-    install.configure(timeout="2s")
+    install.configure(SHARE_RULE_ONLY, timeout="2s")
     daemon = install.start()
     install.wait_for_polls()
     filler = install.disk / "filler"
@@ -104,7 +113,7 @@ def full_disk(install, world, server):
 
 
 def slack_down(install, world, _):
-    install.configure(interval="20s")
+    install.configure(SHARE_RULE_ONLY, interval="20s")
     world.always[SECRET_PATH] = (503, {}, b"")
     world.feeds["/a"] = items(DARK, 30)
     install.start()
@@ -115,7 +124,7 @@ def slack_down(install, world, _):
     del world.always[SECRET_PATH]
     wait_until(lambda: len(world.delivered()) >= 2, PATIENCE_SECONDS)
     time.sleep(5)
-    assert [message["text"][0] for message in world.delivered()] == ["🔴", "✅"]
+    assert ["Resolved" in message["text"] for message in world.delivered()] == [False, True]
     return f"{refused} attempts refused in an hour; then the start and the end, in order, once"
 
 

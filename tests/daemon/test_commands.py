@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from monitor.core.clock import DAY, utc_now
-from tests.support.world import CALM, COMMAND, DARK, SECRET_PATH, items
+from tests.support.world import CALM, COMMAND, DARK, SECRET_PATH, SHARE_RULE_ONLY, items
 
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def test_feeds_in_emotions_stored_slack_alerted_once(install, world):
-    install.configure(feeds="abc", interval="5m")
+    install.configure(SHARE_RULE_ONLY, feeds="abc", interval="5m")
     world.feeds["/a"], world.feeds["/b"] = items(CALM, 10), items(DARK, 20)
     world.always["/c"] = (403, {}, b"")
     outputs = [install.run("run", "--once") for _ in range(2)]

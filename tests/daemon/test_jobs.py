@@ -19,7 +19,15 @@ from monitor.store import tables
 from tests.support.clockwork import running
 from tests.support.newsroom import NOON, minutes
 from tests.support.stocked import on_sqlite_only
-from tests.support.world import CALM, DARK, SECRET_PATH, items, open_world, wait_until
+from tests.support.world import (
+    CALM,
+    DARK,
+    SECRET_PATH,
+    SHARE_RULE_ONLY,
+    items,
+    open_world,
+    wait_until,
+)
 
 ROUND = minutes(6)
 
@@ -32,7 +40,7 @@ def no_pace(monkeypatch):
 @pytest.fixture
 def start(install):
     def start(more="", now=NOON, **settings):
-        install.configure(more, interval="5m", **settings)
+        install.configure(SHARE_RULE_ONLY + more, interval="5m", **settings)
         return running(load_config(install.path), now)
 
     return start

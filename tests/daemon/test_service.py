@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.world import CALM, DARK, SECRET_PATH, items, wait_until
+from tests.support.world import CALM, DARK, SECRET_PATH, SHARE_RULE_ONLY, items, wait_until
 
 sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 postgres_only = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
@@ -148,7 +148,7 @@ def test_an_alert_raised_while_slack_is_down_survives_a_kill(install, world):
 
 @postgres_only
 def test_daemons_on_one_postgres_alert_once_and_take_over_from_a_dead_one(install, world):
-    install.configure(feeds="abcd", timeout="2s")
+    install.configure(SHARE_RULE_ONLY, feeds="abcd", timeout="2s")
     first, _ = install.start(), install.start()
     wait_until(lambda: len(install.logged("running")) == 2)
     world.feeds["/a"] += items(DARK, 20)
@@ -157,5 +157,5 @@ def test_daemons_on_one_postgres_alert_once_and_take_over_from_a_dead_one(instal
     world.feeds["/b"] += items(CALM, 60)
     wait_until(lambda: len(world.delivered()) == 2)
     install.wait_for_polls()
-    assert [message["text"][0] for message in world.delivered()] == ["🔴", "✅"]
+    assert ["Resolved" in message["text"] for message in world.delivered()] == [False, True]
     assert install.stored() == 80

@@ -22,6 +22,7 @@ COMMAND = [sys.executable, "-m", "monitor"]
 SECRET_PATH = "/services/T0/B0/very-secret-token"
 DARK = "مصرع {} شخصا وإصابة آخرين في حادث انقلاب حافلة"
 CALM = "اللجنة تعقد اجتماعها الدوري رقم {} لبحث جدول الأعمال"
+SHARE_RULE_ONLY = 'alerts = [{name = "negative-share", warning = 0.47, critical = 0.6}]\n'
 
 _numbers = count(11)
 

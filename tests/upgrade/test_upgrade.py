@@ -8,7 +8,7 @@ was down throughout. The archive and the config spell one outlet in two ways.
 import gzip
 import json
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -121,6 +121,20 @@ def test_the_next_poll_stores_nothing_twice_and_sends_only_what_was_waiting(rele
     assert {change for _, _, change in sent[3:]} <= {"resolved"}
     assert len(world.delivered(SLACK_HOOK)) == 1 + len(sent[3:])
     assert released.run("import", RELEASED / "archive.csv").stdout.startswith("0 new, 5 already")
+
+
+def test_messages_already_worded_for_slack_are_sent_once(released, world):
+    with closing(Database(released.database_url)) as database, database.write() as connection:
+        connection.exec_driver_sql("UPDATE outbox SET state = 'waiting'")
+        worded = "SELECT subject FROM outbox WHERE CAST(payload AS TEXT) LIKE '%%blocks%%'"
+        subjects = connection.exec_driver_sql(f"{worded} ORDER BY id").scalars().all()
+    for _ in range(2):
+        released.run("run", "--once")
+    texts = [body["text"] for body in world.delivered(SLACK_HOOK) if "✅" not in body["text"]]
+    assert len(texts) == len(subjects) > 1
+    for subject, text in zip(subjects, texts, strict=True):
+        assert subject.startswith("report") or subject.split()[0] in text
+    assert released.query("SELECT count(*) FROM outbox WHERE state != 'sent'") == [0]
 
 
 def test_open_alerts_are_not_raised_again(released):
