@@ -23,8 +23,9 @@ from monitor.text.prefixes import BI, LI, WA, definite_prefixes, particles
 MAX_WORDS = 48
 TITLES_AT_ONCE = 64
 HARMLESS_MAGNITUDE = 4
-# Higher tolls are mostly running totals, which must not outweigh the words that say so.
-GRAVEST_TOLL = 400.0
+# Higher tolls add little: most are running totals, and must not outweigh the words that say so.
+HIGH_TOLL = 150
+WEIGHT_ABOVE_HIGH_TOLL = 0.1
 
 _PARTICLES = particles([WA], [BI, LI])
 _PREFIX = "|".join([*definite_prefixes(), *reversed(_PARTICLES)])
@@ -108,6 +109,7 @@ def word_keys(read: Sequence[str]) -> NDArray[np.uint32]:
 
 def toll_sizes(tolls: Sequence[Toll]) -> NDArray[np.float64]:
     """Tolls on the scales on which gravity rises evenly."""
-    dead, hurt, magnitude = np.minimum(tolls, GRAVEST_TOLL).T
-    strength = np.maximum(magnitude - HARMLESS_MAGNITUDE, 0)
-    return np.stack([np.log1p(dead), np.log1p(hurt), strength], axis=1)
+    values = np.array(tolls, np.float64)
+    people, magnitude = np.log1p(values[:, :2]), values[:, 2:]
+    people -= (1 - WEIGHT_ABOVE_HIGH_TOLL) * np.maximum(people - np.log1p(HIGH_TOLL), 0)
+    return np.hstack([people, np.maximum(magnitude - HARMLESS_MAGNITUDE, 0)])

@@ -35,6 +35,11 @@ class Lead(NamedTuple):
     headline: Counted
     text: Titled
 
+    @property
+    def dead(self) -> float:
+        """The toll of the news itself. That of an anniversary or a running total is 0."""
+        return read_toll(self.text.title).dead if gravity_of(self.headline) >= SERIOUS_NEWS else 0
+
 
 def lead_of(headlines: Sequence[Counted], fetch: FetchTitles) -> Lead | None:
     """A grave headline, with the highest toll, in the words that most of the others use.
@@ -61,10 +66,7 @@ def _best(candidates: Sequence[Lead]) -> Lead:
     uses = Counter(word for title in stems for word in title)
     # Dividing by length sets back a title that joins two pieces of news.
     typical = [sum(uses[word] - 1 for word in title) / (len(title) or 1) ** 0.7 for title in stems]
-    dead = [
-        read_toll(text.title).dead if gravity_of(headline) >= SERIOUS_NEWS else 0
-        for headline, text in candidates
-    ]
+    dead = [each.dead for each in candidates]
     scores = [
         _badness(each.headline)
         + TYPICAL_WEIGHT * its_typical / (max(typical) or 1)

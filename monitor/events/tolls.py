@@ -194,7 +194,7 @@ def _counted(tokens: list[str], at: int, end: int, value: float) -> Counted:
                 return "hurt"
     if noun in _PEOPLE or noun in _QUALIFIERS:
         for word in after[1:]:
-            if word in _KILLING or word in _DEAD:
+            if word in _KILLING or (word in _DEAD and noun in _PEOPLE):
                 return "dead"
             if word in _HURTING or word in _HURT:
                 return "hurt"

@@ -18,7 +18,7 @@ from monitor.text.normalise import words
 from monitor.text.prefixes import ARTICLE, BI, LI, WA, attach, particles
 
 GRADES = ("0", "1", "2", "3")
-TITLES_A_PATTERN = 12
+TITLES_A_PATTERN = 16
 
 # A title that starts with one of these is a noun phrase, so it reads well inside a frame.
 _HAPPENINGS = frozenset(

@@ -3,19 +3,26 @@
 The constants were measured on real streams of 1 to 164 outlets.
 """
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from monitor.core.clock import DAY
+from monitor.core.share import Counted
+from monitor.events.importance import gravity_of
+
 WEEK = timedelta(days=7)
 USUAL_PER_WEEK = 6
+BAR_TO_ROOT_OF_GRAVITY = 0.72
+SHORTEST_SAMPLE = timedelta(hours=8)
 # Events above a bar become rarer as this power of it.
 RARITY = 2.4
 # Under this strength an event is minor however quiet the week is.
 LOWEST_USUAL_BAR = 2.9
-# The guess from the scope's size has the weight of this many alerts.
+# The guess from the day's news has the weight of this many alerts.
 PRIOR_ALERTS = 3
-LOWEST_ADJUSTMENT, HIGHEST_ADJUSTMENT = 0.6, 2.0
+LOWEST_ADJUSTMENT, HIGHEST_ADJUSTMENT = 0.4, 2.5
 
 
 class Begun(NamedTuple):
@@ -25,21 +32,28 @@ class Begun(NamedTuple):
     adjustment: float
 
 
-def bar_for(
-    per_week: float, day_by_outlet: Collection[int], begun: Sequence[Begun], now: datetime
-) -> tuple[float, float]:
-    """The bar, and the adjustment in it. `day_by_outlet` counts the last day's headlines."""
-    guess = _guess(day_by_outlet)
+class Bars(NamedTuple):
+    warning: float
+    gravest: float
+    """For the gravest news, which neither `per_week` nor earlier alerts may hold back."""
+    adjustment: float
+
+
+def bars_for(
+    per_week: float, day: Sequence[Counted], begun: Sequence[Begun], now: datetime
+) -> Bars:
+    """`day` holds the scope's headlines of the last day, oldest first."""
+    guess = _guess(day, now)
     usual = max(guess * _adjustment(per_week, sorted(begun), now), LOWEST_USUAL_BAR)
-    return usual * (USUAL_PER_WEEK / per_week) ** (1 / RARITY), usual / guess
+    return Bars(usual * (USUAL_PER_WEEK / per_week) ** (1 / RARITY), guess / 2, usual / guess)
 
 
-def _guess(day_by_outlet: Collection[int]) -> float:
-    """The bar that gives the usual number of alerts in a scope of this size."""
-    headlines = sum(day_by_outlet)
-    # Outlets that publish little count as a part of one.
-    outlets = headlines**2 / sum(count**2 for count in day_by_outlet)
-    return max(float(0.75 * outlets**0.35 * headlines**0.25), LOWEST_USUAL_BAR)
+def _guess(day: Sequence[Counted], now: datetime) -> float:
+    """The bar that gives the usual number of alerts where there is this much bad news."""
+    # On the first day, and after downtime, some hours stand for the whole day.
+    hours_known = max(now - day[0].published, SHORTEST_SAMPLE)
+    gravity_a_day = sum(map(gravity_of, day)) * (DAY / hours_known)
+    return max(BAR_TO_ROOT_OF_GRAVITY * math.sqrt(gravity_a_day), LOWEST_USUAL_BAR)
 
 
 def _adjustment(per_week: float, begun: Sequence[Begun], now: datetime) -> float:
