@@ -79,7 +79,7 @@ class GravityModel:
         return [round(grade, 3) for grade in chances.sum(axis=1).tolist()]
 
     def _rows(self, read: list[str]) -> NDArray[np.intp]:
-        """Each word's row. An unknown word has its stem's, or else the empty row 0."""
+        """Each word's row. An unknown word has its stem's, or else row 0, which is any name."""
         rows = self._look_up(read)
         unknown = np.flatnonzero(rows == 0)
         rows[unknown] = self._look_up([stem(read[at]) for at in unknown.tolist()])

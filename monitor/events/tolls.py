@@ -82,6 +82,7 @@ _UNITS = _forms("""
     دولار دولارا دولارات يورو ريال ريالا دينار جنيه درهم ليرة مئة مائة متر مترا أمتار كيلومترا كم
     طن طنا رأس ميغاواط برميل
 """) | {"%", "$"}
+_PER_CENT = (words("في المئة"), words("في المائة"))
 _QUAKES = _forms("زلزال زلزالا زلزالان زلازل هزة هزات ريختر")
 _STRENGTH = _forms("قوة قوته قوتها شدة شدته شدتها درجة درجات ريختر")
 
@@ -180,7 +181,8 @@ def _counted(tokens: list[str], at: int, end: int, value: float) -> Counted:
     is_strength = noun in _STRENGTH or previous in _STRENGTH or value % 1
     if is_strength and value < MAX_MAGNITUDE and not _QUAKES.isdisjoint(tokens):
         return "magnitude"
-    if noun in _UNITS or value % 1 or (value in YEARS and noun not in _PEOPLE):
+    is_amount = noun in _UNITS or after[:2] in _PER_CENT or value % 1
+    if is_amount or (value in YEARS and noun not in _PEOPLE):
         return "other"
     if previous in _KILLING or (previous in _DEAD and tokens[at] in _BY_THE_DOZEN):
         return "dead"

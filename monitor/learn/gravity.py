@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from monitor.events.gravity import GravityModel
-from monitor.learn.gravity_data import GRADES, Written, read_graded, read_ordinary
+from monitor.learn.gravity_data import GRADES, Written, read_graded, read_ordinary, with_other_tolls
 from monitor.learn.gravity_network import fit
 from monitor.learn.labelled import Example, hold_out
 from monitor.learn.results import Cell, ResultTable
@@ -23,7 +23,7 @@ def rebuild(graded_file: Path, ordinary_file: Path, out: Path, seed: int) -> lis
     ordinary, ordinary_held_out = hold_out([r for r in ordinary if r.text not in known], HELD_OUT)
 
     written = Written.shipped()
-    rows = [*graded, *ordinary, *written.examples(graded, seed)]
+    rows = [*graded, *ordinary, *written.examples(graded, seed), *with_other_tolls(graded, seed)]
     titles, grades = [row.text for row in rows], [int(row.label) for row in rows]
     fit(titles, grades, written.same_words(), seed).save(out)
     return _measure(GravityModel(out), graded_held_out, ordinary_held_out)

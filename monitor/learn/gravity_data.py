@@ -11,6 +11,7 @@ from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import InputError
 from monitor.core.resources import MODELS
 from monitor.events.gravity import read_title
+from monitor.events.tolls import read_toll
 from monitor.files.tables import read_table
 from monitor.learn.labelled import Example, read_labelled
 from monitor.text.clean import clean_title
@@ -70,6 +71,16 @@ class Written(BaseModel):
             for prefix, ending in (adjectives if kind == "peoples" else forms)
             for name in names[1:]
         }
+
+
+def with_other_tolls(graded: Sequence[Example], seed: int) -> Iterator[Example]:
+    """Serious headlines with far lower and higher tolls, so that the number decides the grade."""
+    chance = random.Random(seed)
+    for row in graded:
+        dead = read_toll(row.text).dead
+        if row.label in GRADES[2:] and dead > 5 and row.text.count(digits := f"{dead:.0f}") == 1:
+            yield Example(row.text.replace(digits, str(chance.randint(1, 3))), "1")
+            yield Example(row.text.replace(digits, str(chance.randint(50, 300))), "3")
 
 
 def read_graded(path: Path) -> list[Example]:

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from monitor.events.gravity import read_title, stem, toll_sizes, word_keys
 from monitor.events.tolls import Toll
+from monitor.text.names import ANY_NAME
 
 WORD_SIZE = 32
 FILTERS = 64
@@ -29,11 +30,12 @@ WORD_DROPOUT = 0.05
 PIECE_DROPOUT = 0.65
 DROPOUT = 0.2
 GRADES = 3
+NAME_ROW = 1
 
 
 class GravityNetwork(nn.Module):
     def __init__(self, vocabulary: Sequence[str], same_words: Mapping[str, str]) -> None:
-        """The first word of the vocabulary is the empty one, which pads a title."""
+        """The vocabulary starts with the empty word, which pads a title, and any name."""
         super().__init__()
         self.vocabulary = vocabulary
         numbers: dict[str, int] = {}
@@ -103,9 +105,11 @@ def fit(
     read, tolls = zip(*map(read_title, titles), strict=True)
     counts = Counter(form for words in read for word in words for form in (word, stem(word)))
     common = [word for word, count in counts.most_common(MAX_VOCABULARY) if count > 1]
-    network = GravityNetwork(list(dict.fromkeys(["", *common, *same_words])), same_words)
+    network = GravityNetwork(list(dict.fromkeys(["", ANY_NAME, *common, *same_words])), same_words)
     number = {word: at for at, word in enumerate(network.vocabulary)}
-    rows = [[number.get(word) or number.get(stem(word), 0) for word in words] for words in read]
+    rows = [
+        [number.get(word) or number.get(stem(word), NAME_ROW) for word in words] for words in read
+    ]
     padded = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
     lengths = torch.tensor([len(row) for row in rows])
     sizes = torch.from_numpy(toll_sizes(tolls)).float()
@@ -134,7 +138,8 @@ def fit(
 
 
 def _pieces(word: str) -> list[str]:
-    if not word:
+    # A name has no vector, so a listed one reads like one that is unknown or barely known.
+    if word in ("", ANY_NAME):
         return []
     marked = f"<{word}>"
     runs = [marked[at : at + n] for n in PIECE_LENGTHS for at in range(len(marked) - n + 1)]

@@ -44,3 +44,26 @@ def test_an_event_is_named_by_a_headline_that_has_not_been_pruned():
     (event,) = main_events(QUAKE, titles(pruned={4}), 5)
     assert (event.title, event.headlines) == ("t5", 3)
     assert main_events(QUAKE, titles(pruned={3, 4, 5}), 5) == []
+
+
+def test_a_widely_carried_harmless_event_outranks_a_lone_serious_headline():
+    final = [headline(n, "ABCDEFGH"[n - 1], 1) for n in range(1, 9)]
+    lone = headline(9, "A", 2, 2.0, "sadness")
+    assert [each.headlines for each in main_events([lone, *final], titles(), 2)] == [8, 1]
+
+
+def named(*graded):
+    headlines = [headline(n, str(n), 1, gravity) for n, (gravity, _) in enumerate(graded)]
+    texts = {n: SimpleNamespace(title=title, url=None) for n, (_, title) in enumerate(graded)}
+    return main_events(headlines, lambda ids: texts, 1)[0].title
+
+
+def test_an_event_is_not_named_by_a_headline_that_joins_it_to_graver_news():
+    joined = "انفجارات تهز ضواحي العاصمة والوزير يزور موقع حريق الميناء"
+    plain = ["حريق ضخم في الميناء", "اندلاع حريق ضخم في الميناء", "حريق يلتهم مخازن الميناء"]
+    assert named((2.1, joined), *((1.7, title) for title in plain)) in plain
+
+
+def test_an_event_is_named_by_its_highest_toll():
+    first, later = "عشرات القتلى في غرق عبارة", "غرق عبارة: الحصيلة ترتفع إلى 140 قتيلا"
+    assert named((2.8, first), (2.7, later)) == later

@@ -77,7 +77,8 @@ class GraveEvent(EventWatcher):
 
     def _follow(self, episode: Episode, headlines: list[Counted], now: datetime) -> Reading:
         """The episode stays open for as long as a headline can still join its event."""
-        told = Account.model_validate(episode.state)
+        if not (told := _told_in(episode)):
+            return Reading("clear")
         if not (latest := self._account(headlines, told.bars)):
             return Reading("clear" if now - episode.checked > REACH else "no data")
         level, bar = _level(headlines, told.bars)
@@ -103,7 +104,7 @@ class GraveEvent(EventWatcher):
     def _round_of(self, subject: Subject) -> _Round:
         now = subject.now
         if not self._round or self._round.now != now:
-            earlier = [(each, Account.model_validate(each.state)) for each in subject.episodes]
+            earlier = [(each, told) for each in subject.episodes if (told := _told_in(each))]
             begun = [Begun(each.since, told.bars.adjustment) for each, told in earlier]
             day = self.timeline.between(*window_of(DAY, now))
             self._round = _Round(
@@ -116,6 +117,11 @@ class GraveEvent(EventWatcher):
                 ],
             )
         return self._round
+
+
+def _told_in(episode: Episode) -> Account | None:
+    """None for an episode from when the rule's name belonged to another kind."""
+    return Account.model_validate(episode.state) if "bars" in episode.state else None
 
 
 def _level(headlines: Sequence[Counted], bars: Bars) -> tuple[Level, float]:

@@ -20,7 +20,7 @@ SHORTEST_SAMPLE = timedelta(hours=8)
 RARITY = 2.4
 # Under this strength an event is minor however quiet the week is.
 LOWEST_USUAL_BAR = 2.9
-# The guess from the day's news has the weight of this many alerts.
+# What was known before the oldest remembered alert has the weight of this many alerts.
 PRIOR_ALERTS = 3
 LOWEST_ADJUSTMENT, HIGHEST_ADJUSTMENT = 0.4, 2.5
 
@@ -58,10 +58,13 @@ def _guess(day: Sequence[Counted], now: datetime) -> float:
 
 def _adjustment(per_week: float, begun: Sequence[Begun], now: datetime) -> float:
     """What the guess must be multiplied by, to judge from how often alerts have come."""
-    ends = [*(each.at for each in begun), now][1:]
+    if not begun:
+        return 1
+    ends = [*(each.at for each in begun[1:]), now]
     expected = sum(
         per_week * ((end - each.at) / WEEK) / each.adjustment**RARITY
         for each, end in zip(begun, ends, strict=True)
     )
-    adjustment = float(((len(begun) + PRIOR_ALERTS) / (expected + PRIOR_ALERTS)) ** (1 / RARITY))
+    expected += PRIOR_ALERTS / begun[0].adjustment ** RARITY
+    adjustment = float(((len(begun) + PRIOR_ALERTS) / expected) ** (1 / RARITY))
     return min(max(adjustment, LOWEST_ADJUSTMENT), HIGHEST_ADJUSTMENT)
