@@ -123,7 +123,7 @@ class Backtest:
             raise InputError("no headlines are stored yet; run the daemon or import an archive")
         oldest, after_newest = span[0], span[1] + INSTANT
         start, end = max(start or oldest, oldest), min(end or after_newest, after_newest)
-        memory = max(map(memory_of, config.alerts), default=timedelta())
+        memory = max(map(memory_of, config.rules), default=timedelta())
         recording = Recording(connection, start - memory, end)
         days = min(count_timed_days(connection, start, end, config.timezone), (end - start) / DAY)
         return cls(recording.history, config, start, end, max(days, 1))
@@ -166,7 +166,7 @@ class Backtest:
 
     def _channels_of(self, name: str) -> Sequence[str]:
         """Every webhook is taken to work, and a config with none to have one."""
-        routed = next((rule.webhooks for rule in self.config.alerts if rule.name == name), None)
+        routed = next((rule.webhooks for rule in self.config.rules if rule.name == name), None)
         every = [webhook.name for webhook in self.config.webhooks]
         every += self.config.alerts_by_email(None)
         return (every or [""]) if routed is None else routed

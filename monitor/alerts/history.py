@@ -53,6 +53,7 @@ class History:
     fetch: Callable[[Collection[int]], Mapping[int, Headline]]
     now: datetime
     feeds: Sequence[FeedState] = ()
+    scope: Scope = EVERYTHING
     _fetched: dict[int, Headline] = field(default_factory=dict)
 
     def headlines(self, ids: Collection[int]) -> dict[int, Headline]:
@@ -120,6 +121,7 @@ def stored_history(
         partial(by_ids, connection),
         now,
         [state for state in feeds if scope.has_outlet(state.feed.outlet)],
+        scope,
     )
 
 

@@ -32,7 +32,7 @@ def evaluate_rules(
     database: Database, config: Config, model: Classifier, now: datetime
 ) -> list[Notice]:
     """Evaluate on a snapshot, then save the episodes and their messages together or not at all."""
-    forgotten = now - max(map(memory_of, config.alerts), default=timedelta())
+    forgotten = now - max(map(memory_of, config.rules), default=timedelta())
     for _ in range(ATTEMPTS):
         with database.read() as connection:
             episodes = store.recent_episodes(connection, forgotten)
@@ -109,7 +109,7 @@ class _Round:
                 stored_history, self.connection, now=self.now, feeds=self.feeds, model=self.model
             )
         )
-        for rule in in_speaking_order(self.config.alerts):
+        for rule in in_speaking_order(self.config.rules):
             scope = self.config.scope_of(rule)
             history = history_of(scope, unlabelled=rule.counts_mentions)
             watcher = watcher_of(rule, self.config, history)
@@ -135,7 +135,7 @@ class _Round:
             )
 
     def _channels_of(self, rule: str) -> list[str]:
-        routes = {each.name: each.webhooks for each in self.config.alerts}
+        routes = {each.name: each.webhooks for each in self.config.rules}
         named = routes.get(rule, self.config.health.webhooks)
         webhooks = [webhook.name for webhook in self.config.routed_to(named)]
         return webhooks + self.config.alerts_by_email(named)

@@ -39,7 +39,14 @@ class Recording:
             self._timeline(EVERYTHING, unlabelled),
         )
         return _Replayed(
-            timeline, timeline, timeline, unscoped, self._fetch, self._start, recording=self
+            timeline,
+            timeline,
+            timeline,
+            unscoped,
+            self._fetch,
+            self._start,
+            scope=scope,
+            recording=self,
         )
 
     def event_of(self, headline: Counted | Headline, now: datetime) -> int:

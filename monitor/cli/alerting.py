@@ -43,8 +43,8 @@ def backtest(
 
     settings = load_config(config)
     if rule:
-        require_known("rule", rule, [each.name for each in settings.alerts])
-    rules = [each for each in settings.alerts if rule in (None, each.name)]
+        require_known("rule", rule, [each.name for each in settings.rules])
+    rules = [each for each in settings.rules if rule in (None, each.name)]
     if not rules:
         raise InputError("the config has no rules to replay")
     if suggest is not None and layout == "jsonl":
@@ -90,7 +90,7 @@ def add(
     from monitor.wording.notices import local_time
 
     settings, now = load_config(config), utc_now()
-    rules = {each.name: each.per_outlet for each in settings.alerts}
+    rules = {each.name: each.per_outlet for each in settings.rules}
     rules |= {FEED_FAILING: True, FEED_SILENT: True}
     if rule is not None:
         require_known("rule", rule, list(rules))

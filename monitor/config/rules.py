@@ -70,6 +70,7 @@ class Watchlist(Section):
     query: Annotated[str, AfterValidator(_readable)] | None = None
     include: Terms = ()
     exclude: Terms = ()
+    alert: bool = False
 
     @property
     def scope(self) -> Scope:
@@ -144,6 +145,8 @@ class Rule(Section):
     def _check_thresholds(self) -> Self:
         if self.name in (FEED_FAILING, FEED_SILENT):
             raise ValueError(f"the name {self.name!r} belongs to a built-in alert")
+        if self.kind == "watchlist" and not self.watchlist:
+            raise ValueError("a rule of kind 'watchlist' needs a watchlist")
         if self.window > MAX_WINDOW:
             raise ValueError("window may be at most 2d, the life of a story")
         if self.sets_own_thresholds and self.scale.unit != "share":

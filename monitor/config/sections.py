@@ -25,7 +25,7 @@ from monitor.config.base import (
     beside_config,
     suggestion,
 )
-from monitor.config.rules import DEFAULT_RULES, Rule, Watchlist
+from monitor.config.rules import DEFAULT_RULES, FEED_FAILING, FEED_SILENT, Rule, Watchlist
 from monitor.core.clock import DAY, local_day
 from monitor.core.emotions import NEGATIVE
 from monitor.core.errors import ConfigError
@@ -160,6 +160,20 @@ class Config(Section):
     watchlists: tuple[Watchlist, ...] = ()
     alerts: tuple[Rule, ...] = DEFAULT_RULES
     webhooks: tuple[Webhook, ...] = ()
+
+    @property
+    def rules(self) -> list[Rule]:
+        """Those in `alerts`, and one for each watchlist that has `alert` on."""
+        taken = {FEED_FAILING, FEED_SILENT, *(rule.name for rule in self.alerts)}
+        switched_on = [
+            Rule(
+                name=f"watchlist {name}"[:100] if name in taken else name,
+                kind="watchlist",
+                watchlist=name,
+            )
+            for name in (watchlist.name for watchlist in self.watchlists if watchlist.alert)
+        ]
+        return [*self.alerts, *switched_on]
 
     def scope_of(self, rule: Rule) -> Scope:
         watched = next((w.scope for w in self.watchlists if w.name == rule.watchlist), EVERYTHING)

@@ -46,3 +46,7 @@ SCALES = {
         refused=(*_THRESHOLD_KEYS, "hold", "remind_every", "update_every", "per_outlet"),
     ),
 }
+SCALES["watchlist"] = SCALES["event"]._replace(
+    defaults={"emotions": EMOTIONS, "window": "24h", "baseline": "28d", "per_week": 2},
+    refused=(*SCALES["event"].refused, "emotions"),
+)

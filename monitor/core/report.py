@@ -104,6 +104,21 @@ class Segment(Frozen):
     gap: bool = False
 
 
+class Mentions(Frozen):
+    """Headlines in any language, and how many would be normal for as long a time."""
+
+    headlines: int
+    normal: float | None = None
+    versus_normal: Verdict | None = None
+
+
+class Watched(Segment):
+    """A watchlist. Older issued reports have no mentions and no events."""
+
+    mentions: Mentions | None = None
+    events: Sequence[Event] = ()
+
+
 class ReportedEvent(Event):
     began: datetime
     """When its very first headline was published, which may be before the report's days."""
@@ -120,12 +135,15 @@ def ranked(segments: Iterable[Segment]) -> list[Segment]:
 
 
 class Term(Frozen):
-    """In `stories` of the `total` negative ones examined, where `expected` would be usual."""
+    """In `stories` of the `total`, where `expected` would be usual."""
 
     term: str
     stories: int
     total: int
     expected: float
+    query: str | None = None
+    """Finds its headlines. None in older issued reports, which examined only negative stories."""
+    negative: float | None = None
 
 
 class Trend(Frozen):
@@ -165,7 +183,7 @@ class Overview(Frozen):
     detail: Series
     history: Series
     outlets: list[Segment]
-    watchlists: list[Segment]
+    watchlists: list[Watched]
     stories: list[Story]
     """The main events in short. Older issued reports have only these."""
     coverage: Coverage

@@ -39,6 +39,11 @@ def adjectives(phrase: str) -> list[str]:
     return forms + [ARTICLE + form for form in forms]
 
 
+def is_listed(word: str) -> bool:
+    """Whether the tables have this word as a name, and not as an adjective."""
+    return word in _countries() or (word in _groups() and not word.endswith(_ADJECTIVE_ENDINGS))
+
+
 def is_compound(first: str, second: str) -> bool:
     """Whether two words are one name, which is also written with no space."""
     if f"{first} {second}" in _groups():

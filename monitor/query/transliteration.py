@@ -33,14 +33,14 @@ def guessed_spellings(word: str) -> set[str]:
     """A foreign name with one long vowel more or less, another letter for G, or ة for a final ا."""
     article = ARTICLE if word.startswith(ARTICLE) else ""
     name = word.removeprefix(article)
-    if " " in name or len(name) not in LENGTHS or not is_arabic(name) or not _is_foreign(name):
+    if " " in name or len(name) not in LENGTHS or not is_arabic(name) or not is_foreign(name):
         return set()
     usual = {name, name.replace("غ", "ج"), name.replace("ج", "غ")}
     guesses = {*usual, *_other_letters(name), *(way for each in usual for way in _vowels(each))}
-    return {article + guess for guess in guesses if _is_foreign(guess)}
+    return {article + guess for guess in guesses if is_foreign(guess)}
 
 
-def _is_foreign(word: str) -> bool:
+def is_foreign(word: str) -> bool:
     return not _ARABIC_WORD.fullmatch(word)
 
 

@@ -7,7 +7,7 @@ from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.event import Event
 from monitor.core.report import NORMAL_DAYS, Figure, Report
 from monitor.files.spreadsheet import write_csv
-from monitor.wording import sentences
+from monitor.wording import sentences, subjects
 from monitor.wording.speaker import Speaker, plain
 
 HEADER = (
@@ -38,6 +38,12 @@ def _rows(report: Report) -> Iterator[Cells]:
         _figure_cells("outlet", each.name, each.figure, each.gap) for each in report.outlets
     )
     yield from (_figure_cells("watchlist", each.name, each.figure) for each in report.watchlists)
+    for watched, mentions in subjects.followed(report):
+        yield {"section": "mentions", "name": watched.name, "headlines": mentions.headlines}
+        if mentions.normal is not None:
+            usual = round(mentions.normal, DECIMALS)
+            yield {"section": "normal mentions", "name": watched.name, "headlines": usual}
+        yield from (_event_cells(f"event: {watched.name}", event) for event in watched.events)
     hourly = [report.detail] if report.detail.step == "hour" else []
     for series in (*hourly, report.history):
         pattern = "%Y-%m-%d %H:%M" if series.step == "hour" else "%Y-%m-%d"
@@ -45,7 +51,12 @@ def _rows(report: Report) -> Iterator[Cells]:
             name = point.start.astimezone(report.timezone).strftime(pattern)
             yield _figure_cells(series.step, name, point.figure, point.gap)
     for term in report.terms:
-        yield {"section": "term", "name": term.term, "negative": term.stories}
+        counts = {"negative": term.negative, "total": term.stories}
+        yield {
+            "section": "term",
+            "name": term.term,
+            **(counts if term.query else {"negative": term.stories}),
+        }
     for story in [] if report.events else report.stories:
         yield {"section": f"story: {story.emotion}", "name": story.title, "url": story.url}
     for notice in report.alerts:

@@ -4,43 +4,40 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from monitor.config import Config
+from monitor.config import Config, Watchlist
 from monitor.core.clock import WHOLE_DAY, Days, nearest_hour
 from monitor.core.notice import Story
 from monitor.core.report import (
     HISTORY_DAYS,
     NORMAL_DAYS,
-    TERM_BASELINE_DAYS,
     Coverage,
     Figure,
     Overview,
     Report,
     Segment,
-    Term,
+    Watched,
 )
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Tally
-from monitor.reports import news
+from monitor.reports import news, subjects
 from monitor.reports.coverage import absent_outlets, find_gaps, notable_share
 from monitor.reports.outlet_mix import with_present_mix
 from monitor.reports.series import bounds, daily_series, during, hourly_series
-from monitor.reports.terms import rising_terms
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, overall, segment
 from monitor.store.history import first_run, notices_between
 from monitor.store.listing import count_pruned
 from monitor.store.reports import issued_content
-from monitor.store.stories import model_changed, story_titles
+from monitor.store.stories import model_changed
 from monitor.store.tallies import DayTally, counted, daily_tallies
 
 MIN_NORMAL_DAYS = 7
 MOST_ALERTS = 20
-MOST_TITLES_FOR_TERMS = 10_000
 
 
 def build_report(connection: Connection, config: Config, days: Days, now: datetime) -> Report:
     overview = build_overview(connection, config, days, now, thorough=True)
     alerts, more = notices_between(connection, *bounds(days, config.timezone), MOST_ALERTS)
-    terms = _terms(connection, config, days, overview.figure.count)
+    terms = subjects.terms_of(connection, config, days)
     return Report(**dict(overview), terms=terms, alerts=alerts, more_alerts=more)
 
 
@@ -87,6 +84,15 @@ def build_overview(
     ) -> Segment:
         usual = figure_of(earlier, normal, negative) if has_normal else None
         return segment(name, own, days, negative, past, zone, normal=usual, gap=gap)
+
+    def watched(watchlist: Watchlist) -> Watched:
+        own, earlier = map(overall, tallies(watchlist.scope))
+        usual = (earlier, overall(compared), normal) if has_normal else None
+        return Watched(
+            **dict(segment_of(watchlist.name, own, earlier)),
+            mentions=subjects.mentions_of(own, by_day, days, usual),
+            events=subjects.events_of(connection, Selection(watchlist.scope, start, end)),
+        )
 
     began = first_run(connection)
     configured = {feed.outlet for feed in config.feeds if began and began < end}
@@ -135,10 +141,7 @@ def build_overview(
         else daily_series({day: by_day[day] for day in days.each()}, negative, gaps, zone),
         history=past,
         outlets=[each for each in outlets if each.figure.total or each.gap],
-        watchlists=[
-            segment_of(watchlist.name, *map(overall, tallies(watchlist.scope)))
-            for watchlist in config.watchlists
-        ],
+        watchlists=list(map(watched, config.watchlists)),
         stories=[Story(**dict(event), emotion=event.emotion) for event in events],
         coverage=Coverage(
             gaps=gaps,
@@ -150,12 +153,3 @@ def build_overview(
             model_changed=model_changed(connection, during(needed, zone), thorough=thorough),
         ),
     )
-
-
-def _terms(connection: Connection, config: Config, days: Days, negative: float) -> list[Term]:
-    one_in = 1 + int(negative) // MOST_TITLES_FOR_TERMS
-    now, earlier = (
-        story_titles(connection, during(period, config.timezone, config.negative), one_in)
-        for period in (days, days.before(max(TERM_BASELINE_DAYS, days.length)))
-    )
-    return rising_terms(now, earlier)

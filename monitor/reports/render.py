@@ -14,7 +14,7 @@ from monitor.core.report import Report, ranked
 from monitor.net.links import is_web_address
 from monitor.reports import charts
 from monitor.reports.as_csv import as_csv
-from monitor.wording import news, sentences
+from monitor.wording import news, sentences, subjects
 from monitor.wording.i18n import Language
 from monitor.wording.speaker import Speaker
 
@@ -28,7 +28,7 @@ def equip(environment: Environment) -> None:
     """Give an environment what the shared templates use."""
     environment.undefined = StrictUndefined
     environment.trim_blocks = environment.lstrip_blocks = True
-    environment.globals.update(charts=charts, news=news, sentences=sentences)
+    environment.globals.update(charts=charts, news=news, sentences=sentences, subjects=subjects)
     environment.filters.update(ranked=ranked, md=_markdown_text, md_link=_markdown_link)
     environment.tests["web_address"] = lambda url: bool(url) and is_web_address(url)
 

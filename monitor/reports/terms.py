@@ -1,89 +1,130 @@
-"""The words and pairs of words that rose most in one set of titles over another."""
+"""The names and phrases that rose most in one set of titles over another."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
-from monitor.core.report import Term
+from monitor.core.query import Words
 from monitor.core.share import z_score
-from monitor.text.normalise import fold, strip_marks
-from monitor.text.prefixes import without_article
-from monitor.text.stop_words import STOP_WORDS
+from monitor.query.forms import forms_of
+from monitor.reports.vocabulary import Vocabulary, Word
+from monitor.text.normalise import normalise, strip_marks
 
 MOST_TERMS = 10
+MOST_WORDS = 4
 MIN_TITLES = 3
-MIN_Z = 2.0
+MIN_Z = 3.0
 MIN_EARLIER_TITLES = 30
-SHORTEST_WORD = 3
 # A term that shares this much of its titles with a stronger one tells the same news.
-SAME_NEWS = 0.7
+SAME_NEWS = 0.6
+# An adjective never opens a phrase. A noun does so at least this often.
+OFTEN_OPENS = 0.25
 
-_WORD_OR_BREAK = re.compile(r"[^\W\d_]+|\S")
+_WORD_OR_BREAK = re.compile(r"[^\W\d_]+|[^\s\"«»“”]")
 
-Words = tuple[str, ...]
+Key = tuple[str, ...]
 
 
-def rising_terms(titles: Sequence[str], earlier: Sequence[str]) -> list[Term]:
-    """The terms that rose most. There are none if the earlier titles are too few to compare."""
+class RisingTerm(NamedTuple):
+    term: str
+    query: str
+
+
+@dataclass
+class _Uses:
+    """Where and how the words of a key were written."""
+
+    titles: set[int] = field(default_factory=set)
+    written: Counter[str] = field(default_factory=Counter)
+    openings: int = 0
+    names: int = 0
+
+
+def rising_terms(titles: Sequence[str], earlier: Sequence[str]) -> list[RisingTerm]:
+    """Nothing can be said to rise without enough earlier titles."""
     if len(earlier) < MIN_EARLIER_TITLES:
         return []
-    now = Counter(chain.from_iterable(set(_keys(_words(title))) for title in titles))
-    repeated = {key for key, count in now.items() if count >= MIN_TITLES and all(key)}
+    now_written, earlier_written = (
+        [_WORD_OR_BREAK.findall(strip_marks(title)) for title in each] for each in (titles, earlier)
+    )
+    vocabulary = Vocabulary(chain(*now_written, *earlier_written))
+    read = [list(map(vocabulary.read, written)) for written in now_written]
+    now = Counter(key for words in read for key in {key for key, _ in _runs(words)})
+    repeated = {key for key, count in now.items() if count >= MIN_TITLES}
     before = Counter(
-        chain.from_iterable(repeated.intersection(_keys(_words(title))) for title in earlier)
+        key
+        for written in earlier_written
+        for key in repeated.intersection(
+            key for key, _ in _runs(list(map(vocabulary.read, written)))
+        )
     )
     rise = {key: z_score(now[key], len(titles), before[key], len(earlier)) for key in repeated}
     risen = sorted((key for key in rise if rise[key] >= MIN_Z), key=lambda key: (-rise[key], key))
-
-    found_in: dict[Words, set[int]] = {key: set() for key in risen}
-    spellings: dict[Words, Counter[Words]] = defaultdict(Counter)
-    for number, words in enumerate(map(_words, titles)):
-        for key, written in zip(_keys(words), _singles_and_pairs(words), strict=True):
-            if key in found_in:
-                found_in[key].add(number)
-                spellings[key][written] += 1
-    terms = [
-        Term(
-            term=" ".join(spellings[key].most_common(1)[0][0]),
-            stories=now[key],
-            total=len(titles),
-            expected=before[key] * len(titles) / len(earlier),
-        )
-        for key in _distinct(found_in)
-    ]
-    return sorted(terms, key=lambda term: term.expected - term.stories)
+    uses = _uses_of(risen, read)
+    terms = {key: uses[key] for key in risen if _stands_alone(key, uses[key], now)}
+    return [_worded(terms[key]) for key in _distinct(terms)]
 
 
-def _distinct(found_in: dict[Words, set[int]]) -> list[Words]:
-    """The first terms that tell different news. A word mostly found in a pair gives way to it."""
-    chosen: list[Words] = []
-    for term, titles in found_in.items():
-        pairs = (other for other in found_in if len(other) > 1 and set(term) < set(other))
-        key = next((pair for pair in pairs if len(found_in[pair]) >= SAME_NEWS * len(titles)), term)
-        where = found_in[key]
-        if all(len(where & found_in[other]) < SAME_NEWS * len(where) for other in chosen):
+def _runs(words: Sequence[Word]) -> Iterator[tuple[Key, int]]:
+    """Each run of words that could be a term, and where it starts."""
+    for start in range(len(words)):
+        key: Key = ()
+        for word in words[start : start + MOST_WORDS]:
+            if not word.key or (key and word.has_particle):
+                break
+            key += (word.key,)
+            if not word.links and not words[start].links:
+                yield key, start
+
+
+def _uses_of(keys: Sequence[Key], titles: Sequence[Sequence[Word]]) -> dict[Key, _Uses]:
+    uses, wanted = defaultdict[Key, _Uses](_Uses), set(keys)
+    for number, words in enumerate(titles):
+        for key, start in _runs(words):
+            if key in wanted:
+                run, use = words[start : start + len(key)], uses[key]
+                use.titles.add(number)
+                use.written[" ".join(word.bare for word in run)] += 1
+                use.openings += not start or not words[start - 1].key or run[0].has_particle
+                use.names += run[0].is_name
+    return uses
+
+
+def _stands_alone(key: Key, use: _Uses, counts: Counter[Key]) -> bool:
+    """A name, or words that open a phrase and that one of them is seldom seen without."""
+    if len(key) == 1:
+        return use.names > use.written.total() / 2
+    belong_together = any(counts[key] >= SAME_NEWS * counts[word,] for word in key if counts[word,])
+    return belong_together and use.openings >= OFTEN_OPENS * use.written.total()
+
+
+def _distinct(terms: dict[Key, _Uses]) -> list[Key]:
+    """The first terms that tell different news. A phrase stands for words that seldom leave it."""
+    chosen: list[Key] = []
+    for term, use in terms.items():
+        wholes = [
+            other
+            for other in terms
+            if set(term) <= set(other) and len(terms[other].titles) >= SAME_NEWS * len(use.titles)
+        ]
+        key = max(wholes, key=len)
+        where = terms[key].titles
+        if all(len(where & terms[other].titles) < SAME_NEWS * len(where) for other in chosen):
             chosen.append(key)
         if len(chosen) == MOST_TERMS:
             break
     return chosen
 
 
-def _words(title: str) -> list[str]:
-    return _WORD_OR_BREAK.findall(strip_marks(title))
-
-
-def _keys(words: Iterable[str]) -> Iterator[Words]:
-    return _singles_and_pairs(list(map(_key, words)))
-
-
-def _singles_and_pairs(words: Sequence[str]) -> Iterator[Words]:
-    return chain(zip(words), pairwise(words))
-
-
-@lru_cache(maxsize=16_384)
-def _key(word: str) -> str:
-    """A word without its spelling variants and article, or empty if it cannot be in a term."""
-    folded = fold(word)
-    return "" if len(folded) < SHORTEST_WORD or folded in STOP_WORDS else without_article(folded)
+def _worded(use: _Uses) -> RisingTerm:
+    """A word finds its other spellings by itself. A phrase in quotes needs each written out."""
+    spellings = [written for written, _ in use.written.most_common()]
+    wanted: list[Words] = []
+    for written in spellings:
+        if not any(normalise(written) in forms_of(words) for words in wanted):
+            wanted.append(Words(written, quoted=" " in written))
+    query = " OR ".join(f'"{each.text}"' if each.quoted else each.text for each in wanted)
+    return RisingTerm(spellings[0], query)

@@ -1,7 +1,7 @@
 """The short form of a report that is sent as a message."""
 
 from monitor.core.report import Report, Segment, ranked
-from monitor.wording import news, sentences
+from monitor.wording import news, sentences, subjects
 from monitor.wording.message import Fact, Link, Message, at_most
 from monitor.wording.speaker import Speaker
 
@@ -26,6 +26,13 @@ def digest_message(report: Report, say: Speaker, public_url: str | None) -> Mess
         return at_most(lines, LINES_SHOWN)
 
     movers = [f"{news.effect(say, each)}: {say.apart(each.title)}" for each in report.movers]
+    watchlists = [
+        Fact(
+            say.apart(watched.name),
+            [subjects.mentions(say, mentions), *(say.apart(each.title) for each in watched.events)],
+        )
+        for watched, mentions in subjects.followed(report)[:LINES_SHOWN]
+    ]
     return Message(
         first_line=first_line,
         heading=first_line,
@@ -33,10 +40,11 @@ def digest_message(report: Report, say: Speaker, public_url: str | None) -> Mess
         notes=at_most(sentences.coverage_notes(say, report.coverage), LINES_SHOWN),
         headlines=headlines[: news.EVENTS_IN_FRONT],
         facts=[
+            *watchlists,
             Fact(_("What moved the share"), movers),
             Fact(_("Outlets"), readings(report.outlets)),
             Fact(_("Watchlists"), readings(report.watchlists)),
-            Fact(_("Rising in negative headlines"), [t.term for t in report.terms[:LINES_SHOWN]]),
+            Fact(subjects.terms_heading(say, report), [t.term for t in report.terms[:LINES_SHOWN]]),
         ],
         footer=[Link(_("Open the report"), url)] if url else [],
     )

@@ -99,7 +99,11 @@ def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
         "outlets": outlets,
         "strength": outlets,
     }.get(unit, share)
+    if notice.kind == "watchlist" and evidence.normal is not None:
+        template = _("Mentions in the last {window}: {mentions}, where {normal} would be normal.")
     return template.format(
+        mentions=number(evidence.value),
+        normal=number(evidence.normal or 0),
         share=percent(evidence.count / evidence.total if evidence.total else 0),
         window=exact_length(evidence.window_end - evidence.window_start, language),
         emotions=_emotions(evidence.emotions, language),

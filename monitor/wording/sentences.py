@@ -9,13 +9,10 @@ from monitor.core.emotions import Emotion
 from monitor.core.notice import Notice
 from monitor.core.report import (
     NORMAL_DAYS,
-    TERM_BASELINE_DAYS,
     Coverage,
     Figure,
     Gap,
     Overview,
-    Report,
-    Term,
     TimeStep,
     Verdict,
 )
@@ -220,20 +217,6 @@ def made(say: Speaker, overview: Overview) -> str:
     if overview.normal and overview.normal_days < NORMAL_DAYS:
         parts.append(_("The normal rests on {count} of 28 days.", count=overview.normal_days))
     return " ".join(parts)
-
-
-def rise(say: Speaker, term: Term) -> str:
-    return say.gettext(
-        "{count}, usually {usual}", count=term.stories, usual=say.number(term.expected)
-    )
-
-
-def terms_method(say: Speaker, report: Report) -> str:
-    return say.gettext(
-        "Stories with the term among {total} negative ones, against its rate during {days}.",
-        total=say.number(report.terms[0].total),
-        days=say.days(report.days.before(max(TERM_BASELINE_DAYS, report.days.length))),
-    )
 
 
 def alert(say: Speaker, notice: Notice) -> tuple[str, str]:

@@ -231,15 +231,17 @@ def test_a_report_holds_its_rising_terms_and_its_own_alerts(newsroom):
     assert (report.alerts, report_of(newsroom).alerts) == ([notice], [])
 
 
-def test_a_term_rises_in_any_spelling_and_a_name_stays_whole():
+def test_names_and_phrases_rise_in_any_spelling_and_fragments_do_not():
     usual = [f"حادث سير، رقم {number}" for number in range(60)]
     today = [
         *["توتر في مضيق هرمز", "إغلاق مضيق هرمز", "مضيق هرمز مهدد", "ألغام قرب مضيق هرمز"],
-        *["الإعصار يقترب", "ضحايا بالاعصار", "الإعصار يشتد"],
+        *["ترامب يحذر", "رسالة لترمب", "ترامب يغادر", "لقاء مع ترمب"],
+        *["الأسهم ترتفع بقوة", "الفريق يعود بقوة", "الجيش يرد بقوة"],
+        *["خطة جديدة", "قوانين جديدة", "حكومة جديدة"],
         *usual[:10],
     ]
-    found = [(term.term, term.stories, term.expected) for term in rising_terms(today, usual)]
-    assert found == [("مضيق هرمز", 4, 0), ("الإعصار", 3, 0)]
+    found = dict(rising_terms(today, usual))
+    assert found == {"مضيق هرمز": '"مضيق هرمز"', "ترامب": "ترامب"}
     assert rising_terms(today, usual[:5]) == rising_terms(usual, usual) == []
 
 

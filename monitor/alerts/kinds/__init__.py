@@ -11,10 +11,12 @@ from monitor.alerts.kinds.share import Share
 from monitor.alerts.kinds.shift import Shift
 from monitor.alerts.kinds.spread import Spread
 from monitor.alerts.kinds.volume import Volume
+from monitor.alerts.kinds.watchlist import WatchlistNews
 from monitor.config import Config, Rule
 
 # Rules speak in this order, so the message about one event is the one that a channel gets.
 KINDS: dict[str, type[Watcher]] = {
+    "watchlist": WatchlistNews,
     "event": GraveEvent,
     "spread": Spread,
     "count": Count,

@@ -1,0 +1,95 @@
+"""How much is said of a subject, which is any scope: its mentions, its normal and its events."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import partial
+
+from sqlalchemy import Connection
+
+from monitor.config import Config
+from monitor.core.clock import Days
+from monitor.core.event import Event
+from monitor.core.report import TERM_BASELINE_DAYS, Mentions, Term, Verdict
+from monitor.core.selection import EVERYTHING, Scope, Selection
+from monitor.core.share import Z_95, Tally, pooled, z_score
+from monitor.events.main_events import main_events
+from monitor.query.reading import read_query
+from monitor.reports.series import during
+from monitor.reports.terms import rising_terms
+from monitor.store.listing import by_ids
+from monitor.store.stories import story_titles
+from monitor.store.tallies import counted, daily_tallies
+
+MOST_EVENTS = 3
+NOTABLE_CHANGE = 1.5
+MOST_TITLES_FOR_TERMS = 5_000
+TERM_TIMES_USUAL = 1.5
+
+Daily = Mapping[date, Tally]
+
+
+def mentions_of(
+    own: Daily, everything: Daily, days: Days, normal: tuple[Daily, Daily, Days] | None
+) -> Mentions:
+    """`normal` holds the same three things for the earlier days, if there are enough of them.
+
+    A day with no headline at all was not watched, so it counts on neither side.
+    """
+    mentions, total, watched = _counts(own, everything, days)
+    if normal is None or not watched:
+        return Mentions(headlines=mentions)
+    earlier, earlier_total, earlier_watched = _counts(*normal)
+    usual = earlier / earlier_watched * watched
+    # Its part of all headlines must have moved too, or a new feed would look like a rise.
+    z = z_score(mentions, total, earlier, earlier_total)
+    verdict: Verdict = "chance"
+    if z >= Z_95 and mentions >= NOTABLE_CHANGE * usual:
+        verdict = "higher"
+    if z <= -Z_95 and mentions <= usual / NOTABLE_CHANGE:
+        verdict = "lower"
+    return Mentions(headlines=mentions, normal=usual, versus_normal=verdict)
+
+
+def _counts(own: Daily, everything: Daily, days: Days) -> tuple[int, int, int]:
+    totals = [everything[day].mentions for day in days.each()]
+    return sum(own[day].mentions for day in days.each()), sum(totals), sum(map(bool, totals))
+
+
+def events_of(
+    connection: Connection, selection: Selection, limit: int = MOST_EVENTS
+) -> list[Event]:
+    """The main events among a subject's mentions, in any language."""
+    mentions = counted(connection, selection, unlabelled=True)
+    return main_events(mentions, partial(by_ids, connection), limit)
+
+
+def terms_of(connection: Connection, config: Config, days: Days) -> list[Term]:
+    """Terms are found in titles, and then counted by their queries, so that links bear them out."""
+    zone, periods = config.timezone, (days, days.before(max(TERM_BASELINE_DAYS, days.length)))
+
+    def tallies(scope: Scope) -> list[Tally]:
+        by_day = daily_tallies(connection, scope, periods[1].first, days.last, zone)
+        return [pooled(by_day[day].overall for day in period.each()) for period in periods]
+
+    total, earlier_total = (round(each.stories()) for each in tallies(EVERYTHING))
+    titles, earlier_titles = (
+        story_titles(connection, during(period, zone), 1 + size // MOST_TITLES_FOR_TERMS)
+        for period, size in zip(periods, (total, earlier_total), strict=True)
+    )
+    terms = []
+    for term, query in rising_terms(titles, earlier_titles):
+        now, earlier = tallies(Scope(query=read_query(query)))
+        stories, expected = round(now.stories()), earlier.stories() * total / earlier_total
+        if stories >= TERM_TIMES_USUAL * expected:
+            negative = now.count(config.negative)
+            terms.append(
+                Term(
+                    term=term,
+                    query=query,
+                    stories=stories,
+                    negative=negative,
+                    total=total,
+                    expected=expected,
+                )
+            )
+    return sorted(terms, key=lambda term: term.expected - term.stories)
