@@ -6,10 +6,13 @@ from datetime import UTC, timedelta
 import sqlalchemy as sa
 from alembic import op
 
+from monitor.core.emotions import Emotion
 from monitor.core.hashing import key_of
 from monitor.ingest.identity import canonical_link
+from monitor.store.labels import majority
 from monitor.text.normalise import normalise
 from monitor.text.outlets import outlet_key
+from monitor.text.story import story_of
 
 revision = "0002"
 down_revision = "0001"
@@ -54,6 +57,7 @@ def upgrade() -> None:
     )
     op.create_index("day_tallies_by_scope", "day_tallies", ["scope", "start"])
     _unword_waiting_messages()
+    _tie_labels_to_stories()
 
 
 def _add_sign_outs() -> None:
@@ -201,3 +205,51 @@ def _extend_episodes() -> None:
             )
         )
     op.drop_column("episodes", "queued")
+
+
+def _tie_labels_to_stories() -> None:
+    """A correction now holds for its story's present wording, and an audit's answer for nothing."""
+    connection = op.get_bind()
+    stored = sa.text(
+        "SELECT labels.*, headlines.story, headlines.title AS present FROM labels"
+        " JOIN headlines ON headlines.id = headline_id ORDER BY at, person"
+    ).columns(at=TIME, audit=sa.Boolean)
+    rows = [dict(row) for row in connection.execute(stored).mappings()]
+    votes: dict[int, dict[str, Emotion]] = defaultdict(dict)
+    for row in rows:
+        if row.pop("present") != row["title"]:
+            row["story"] = story_of(row["title"])
+        if not row["audit"]:
+            votes[row["story"]].pop(row["person"], None)
+            votes[row["story"]][row["person"]] = row["emotion"]
+
+    # live_emotion, which the rules count, is left alone so that upgrading raises no alert.
+    op.execute(
+        "UPDATE headlines SET emotion = model_emotion WHERE id IN (SELECT headline_id FROM labels)"
+    )
+    correct = sa.text(
+        "UPDATE headlines SET emotion = :emotion WHERE story = :story AND emotion IS NOT NULL"
+    )
+    for story, people in votes.items():
+        connection.execute(correct, {"story": story, "emotion": majority(list(people.values()))})
+
+    op.drop_table("labels")
+    labels = op.create_table(
+        "labels",
+        sa.Column("headline_id", sa.BigInteger(), sa.ForeignKey("headlines.id"), primary_key=True),
+        sa.Column("person", sa.Text(), primary_key=True),
+        sa.Column("emotion", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("story", sa.BigInteger(), primary_key=True),
+        sa.Column("audit", sa.Boolean(), primary_key=True),
+        sa.Column("at", TIME, nullable=False),
+    )
+    op.bulk_insert(labels, rows)
+    op.create_index("labels_by_story", "labels", ["story"])
+    op.create_table(
+        "audit_sample",
+        sa.Column("id", ID, autoincrement=False, primary_key=True),
+        sa.Column("headline_id", sa.BigInteger(), sa.ForeignKey("headlines.id"), nullable=False),
+        sa.Column("story", sa.BigInteger(), nullable=False),
+        sa.Column("drawn", TIME, nullable=False),
+    )

@@ -104,8 +104,8 @@ class Importer:
         with self._database.write() as connection:
             stored = ingest(connection, entries, self._zone)
             for accepted, headline in zip(batch, stored.headlines, strict=True):
-                if accepted.labels and headline.title and headline.emotion:
-                    restore_labels(connection, headline.id, accepted.labels)
+                if not headline.pruned:
+                    restore_labels(connection, headline, accepted.labels)
         self.counts.new += len(stored.new)
         self.counts.repeated += len(batch) - len(stored.new)
 

@@ -105,7 +105,7 @@ def agreement(
     from monitor.learn.results import ResultTable
     from monitor.research.agreement import majority_labels, read_votes, summary
     from monitor.store.database import open_database
-    from monitor.store.labels import labels_by_headline
+    from monitor.store.labels import labels_by_story
 
     if file:
         if out and out.exists() and out.samefile(file):
@@ -115,7 +115,7 @@ def agreement(
         raise InputError("--labeller names a column, so it needs a FILE")
     else:
         with open_database(load_config(config).database) as database, database.read() as connection:
-            votes = labels_by_headline(connection)
+            votes = labels_by_story(connection)
     tables = [
         summary(votes),
         ResultTable("Majority labels", ("title", "emotion"), majority_labels(votes)),

@@ -44,7 +44,7 @@ class Headline:
     feed_id: int | None = None
     story: int
     emotion: Emotion | None = None
-    """People's majority if there is one, else the model's label. None if it is not in Arabic."""
+    """The majority of its story's corrections, else the model's label. None if not in Arabic."""
     live_emotion: Emotion | None = None
     """What live rules count, which `reclassify` leaves alone. None if it may trigger no rule."""
     model_emotion: Emotion | None = None

@@ -14,7 +14,7 @@ from monitor.core.schedule import CLOCK_SKEW
 from monitor.ingest.identity import Entry, canonical_link
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
-from monitor.text.story import story_signature
+from monitor.text.story import story_of
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def to_entry(item: Item, source: Source, now: datetime) -> Entry | None:
         first_seen=now,
         origin="imported" if source.feed_id is None else "polled",
         feed_id=source.feed_id,
-        story=key_of(story_signature(title) or normalised),
+        story=story_of(title),
     )
     outlet, link = source.outlet.key_name, canonical_link(item.url or "")
     # Two feeds may number their items alike, so a GUID identifies a headline only within its feed.

@@ -13,6 +13,7 @@ from monitor.ingest.identity import Entry
 from monitor.ingest.matching import Matcher
 from monitor.ingest.revise import revise
 from monitor.store import headlines as store
+from monitor.store.labels import corrected_emotions
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,9 @@ def ingest(connection: Connection, entries: Sequence[Entry], zone: ZoneInfo) -> 
                 known[key], owners[key] = headline, headline.id
 
     changed = [headline for key, headline in stored.items() if headline != originals[key]]
-    for key in store.corrected(connection, [headline.id for headline in changed]):
-        stored[key].emotion = stored[key].model_emotion and originals[key].emotion
+    corrected = corrected_emotions(connection, {headline.story for headline in (*new, *changed)})
     for headline in (*new, *changed):
+        headline.emotion = headline.emotion and corrected.get(headline.story, headline.emotion)
         if headline.origin == "polled" and headline.precision in TIMED_PRECISIONS:
             headline.live_emotion = headline.live_emotion or headline.emotion
     store.add(connection, new)

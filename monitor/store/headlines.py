@@ -61,16 +61,6 @@ def assign_keys(
     insert_many(connection, headline_keys, rows)
 
 
-def corrected(connection: Connection, ids: Iterable[int]) -> set[int]:
-    """Those of the headlines that a person has labelled."""
-    labelled = select(labels.c.headline_id)
-    return {
-        headline_id
-        for chunk in chunks(ids)
-        for headline_id in connection.scalars(labelled.where(labels.c.headline_id.in_(chunk)))
-    }
-
-
 def add(connection: Connection, new: Sequence[Headline]) -> None:
     if new:
         add_outlets(connection, {headline.outlet for headline in new})
@@ -106,9 +96,9 @@ def labelled_by_others(
 
 
 def save_model_labels(connection: Connection, relabelled: Sequence[Headline]) -> None:
-    """People's labels stay, and a headline retitled since it was read is left as it is."""
-    has_labels = select(labels).where(labels.c.headline_id == _column.id).exists()
-    emotion = case((has_labels, _column.emotion), else_=bindparam("label", type_=Text))
+    """Corrections stay, and a headline retitled since it was read is left as it is."""
+    corrected = select(labels).where(labels.c.story == _column.story, ~labels.c.audit).exists()
+    emotion = case((corrected, _column.emotion), else_=bindparam("label", type_=Text))
     unchanged = (_column.id == bindparam("row"), _column.title == bindparam("seen"))
     connection.execute(
         headlines.update().where(*unchanged).values(emotion=emotion),

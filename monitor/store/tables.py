@@ -121,10 +121,23 @@ labels = Table(
     Column("headline_id", BigInteger, ForeignKey("headlines.id"), primary_key=True),
     Column("person", Text, primary_key=True),
     _required("emotion", Text),
-    # The title as that person saw it.
+    # The title as that person saw it, and the story of that title.
     _required("title", Text),
-    _required("audit", Boolean),
+    Column("story", BigInteger, primary_key=True),
+    # An audit's answer only measures. Any other label is a correction.
+    Column("audit", Boolean, primary_key=True),
     _required("at", UtcTime),
+    Index("labels_by_story", "story"),
+)
+
+# The headlines drawn for auditing, in the order in which everyone is asked about them.
+audit_sample = Table(
+    "audit_sample",
+    metadata,
+    _id(),
+    _required("headline_id", BigInteger, ForeignKey("headlines.id")),
+    _required("story", BigInteger),
+    _required("drawn", UtcTime),
 )
 
 # A cache: any row may be deleted, and is whenever a headline of its day changes.

@@ -7,7 +7,8 @@ hides news, while failing to merge two copies only counts one twice.
 import re
 from functools import lru_cache
 
-from monitor.text.normalise import fold, words
+from monitor.core.hashing import key_of
+from monitor.text.normalise import fold, normalise, words
 from monitor.text.numbers import NUMBER_WORDS
 from monitor.text.prefixes import ARTICLE, BI, LI, WA, particles
 
@@ -74,6 +75,10 @@ _COMPOUND_STARTS = {"احد", "احدي"} | {word for word, value in NUMBER_WORD
 _UNITS = "|".join(sorted(_COMPOUND_STARTS))
 _TENS = "|".join(word for word, value in NUMBER_WORDS.items() if 20 <= value < 100)
 _COMPOUND = re.compile(rf"\b({_UNITS}) (?:عشره?|و ?({_TENS}))\b")
+
+
+def story_of(clean_title: str) -> int:
+    return key_of(story_signature(clean_title) or normalise(clean_title))
 
 
 def story_signature(clean_title: str) -> str:

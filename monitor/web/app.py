@@ -12,10 +12,10 @@ from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 from monitor.core.errors import InputError, MonitorError
 from monitor.core.hashing import key_of
 from monitor.reports import render
-from monitor.web import access, api, calm, labelling, pages, reports
+from monitor.web import access, api, calm, labelling, pages, people, reports
 from monitor.web.links import here
 from monitor.web.sessions import use_sessions
-from monitor.web.visit import COOKIE_SECONDS, PREFERENCES, Site, page
+from monitor.web.visit import PREFERENCES, Site, page, remember
 
 FOLDER = Path(__file__).parent
 HEADERS = {
@@ -40,7 +40,7 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.loader = FileSystemLoader([FOLDER / "templates", render.TEMPLATES])
     render.equip(app.jinja_env)
     app.jinja_env.globals.update(here=here, style_version=key_of(_styles()))
-    for part in (access, pages, reports, labelling, calm, api):
+    for part in (access, people, pages, reports, labelling, calm, api):
         app.register_blueprint(part.routes)
     app.add_url_rule("/style.css", "stylesheet", _stylesheet)
     app.after_request(_finish)
@@ -65,7 +65,7 @@ def _finish(response: Response) -> Response:
     response.headers.setdefault("Cache-Control", "private, no-cache")
     for name, choices in PREFERENCES.items():
         if request.args.get(name) in choices and response.mimetype == "text/html":
-            response.set_cookie(name, request.args[name], max_age=COOKIE_SECONDS, samesite="Lax")
+            remember(response, name, request.args[name])
     return response
 
 

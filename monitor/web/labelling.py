@@ -1,19 +1,20 @@
 """People labelling headlines: correcting the model, or auditing it blind."""
 
-from flask import Blueprint, make_response, redirect, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
 
 from monitor.core.errors import InputError
-from monitor.store import review
-from monitor.store.labels import add_label, known_spelling
+from monitor.core.headline import Headline
+from monitor.store import labels, review
 from monitor.store.listing import find_headline
 from monitor.web.access import local_address
-from monitor.web.audit import outlet_audits
-from monitor.web.filters import MAX_NUMBER, emotions, number, text
-from monitor.web.visit import COOKIE_SECONDS, current_visit, page
+from monitor.web.audit import audit_results
+from monitor.web.filters import MAX_NUMBER, emotions, number
+from monitor.web.links import here
+from monitor.web.people import known_person
+from monitor.web.visit import current_visit, page
 
-PERSON_COOKIE = "person"
-MAX_NAME = 60
 MOST_SKIPPED = 100
 
 routes = Blueprint("labelling", __name__)
@@ -22,63 +23,65 @@ routes = Blueprint("labelling", __name__)
 @routes.get("/label", endpoint="label", defaults={"audit": False})
 @routes.get("/audit", endpoint="audit", defaults={"audit": True})
 def ask(audit: bool) -> str:
-    visit, person = current_visit(), _person()
+    visit, person = current_visit(), known_person()
     if not person or "rename" in request.args:
-        return page("person.html", audit=audit, person=person, longest=MAX_NAME)
-    skipped, wanted, last = _skipped(), number("headline"), number("last")
+        return page("person.html", back=request.path + here(rename=None))
+    skipped, wanted = _skipped(), number("headline")
     with visit.database.read() as connection:
-        earlier = review.label_by(connection, wanted, person) if wanted else None
-        # An audit may go back to a headline it drew, but never to one chosen by hand.
-        if wanted and (not audit or (earlier and earlier.audit)):
-            headline = find_headline(connection, wanted)
-            if headline is None or headline.emotion is None:
-                raise InputError("that headline is not stored, is pruned, or is not in Arabic")
-        elif audit:
-            headline = review.audit_draw(connection, person)
-        else:
+        left = review.left_to_audit(connection, person, visit.now) if audit else []
+        headline = _labellable(connection, wanted) if wanted else None
+        if audit and not (headline and _may_audit(connection, headline, person)):
+            headline = find_headline(connection, left[0]) if left else None
+        elif not headline:
             headline = review.least_certain(connection, person, skipped)
+        last = find_headline(connection, number("last") or 0)
         return page(
             "label.html",
             audit=audit,
-            person=person,
             headline=headline,
-            # An audited headline never shows the suggestion, so that its answer stays blind.
-            hidden=audit or "hide" in request.args or bool(earlier and earlier.audit),
-            earlier=earlier,
+            hidden=audit or "hide" in request.args,
+            corrections=headline and labels.corrections_by_person(connection, headline.story),
+            earlier=headline and labels.label_by(connection, headline.story, person, audit=audit),
             skipped=skipped,
-            last=review.label_by(connection, last, person) if last else None,
+            last=last and labels.label_by(connection, last.story, person, audit=audit),
             done=review.count_labels(connection, person, audit=audit),
+            left=len(left),
+            back=local_address(request.args["back"]) if "back" in request.args else None,
         )
 
 
 @routes.post("/label", endpoint="save_label", defaults={"audit": False})
 @routes.post("/audit", endpoint="save_audit", defaults={"audit": True})
 def save(audit: bool) -> ResponseReturnValue:
-    visit, person = current_visit(), _person()
-    headline_id, chosen = number("id"), emotions("emotion")
-    if not person or headline_id is None or len(chosen) != 1:
+    visit, person = current_visit(), known_person()
+    headline_id, chosen, removed = number("id"), emotions("emotion"), request.form.get("remove")
+    if not person or headline_id is None or not (removed or len(chosen) == 1):
         raise InputError("a label needs your name, a headline and one emotion")
     with visit.database.write() as connection:
-        add_label(connection, headline_id, person, chosen[0], visit.now, audit=audit)
-    following = url_for(
-        ".audit" if audit else ".label",
-        last=headline_id,
-        hide=request.args.get("hide"),
-        skip=_skipped(),
-    )
-    return redirect(following, 303)
+        headline = _labellable(connection, headline_id)
+        if request.form.get("story", headline.story, type=int) != headline.story:
+            return _same_page(headline=headline_id, last=None, retitled=1)
+        if audit and not _may_audit(connection, headline, person):
+            raise InputError("that headline is not in the audit's sample")
+        if removed:
+            labels.remove_label(connection, headline.story, removed, audit=audit)
+        else:
+            labels.add_label(connection, headline_id, person, chosen[0], visit.now, audit=audit)
+    if "back" in request.args:
+        return redirect(local_address(request.args["back"]), 303)
+    return _same_page(last=headline_id, headline=None, retitled=None, skip=_skipped())
 
 
-@routes.post("/person")
-def introduce() -> ResponseReturnValue:
-    name = _tidy(text("name") or "")
-    if not name:
-        raise InputError("a name is needed, to keep your labels apart from other people's")
-    with current_visit().database.read() as connection:
-        name = known_spelling(connection, name)
-    response = make_response(redirect(local_address(request.form.get("back", "")), 303))
-    response.set_cookie(PERSON_COOKIE, name, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
-    return response
+@routes.post("/audit/sample")
+def draw() -> ResponseReturnValue:
+    visit = current_visit()
+    with visit.database.read() as connection:
+        drawn = review.draw_sample(connection)
+    with visit.database.write() as connection:
+        # A colleague, or a second click, may have drawn one meanwhile.
+        if not review.left_to_audit(connection, known_person(), visit.now):
+            review.extend_sample(connection, drawn, visit.now)
+    return redirect(url_for(".audit", exhausted=None if drawn else 1), 303)
 
 
 @routes.get("/audit/results")
@@ -86,15 +89,26 @@ def results() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
         audited = review.audited_headlines(connection)
-    return page("audit.html", outlet_audits=outlet_audits(audited, visit.config.negative))
+    return page("audit.html", results=audit_results(audited, visit.config.negative))
 
 
-def _person() -> str:
-    return _tidy(request.cookies.get(PERSON_COOKIE, ""))
+def _same_page(**changes: object) -> ResponseReturnValue:
+    return redirect(local_address(request.path + here(**changes)), 303)
 
 
-def _tidy(name: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME]
+def _labellable(connection: Connection, headline_id: int) -> Headline:
+    headline = find_headline(connection, headline_id)
+    if headline is None or headline.emotion is None:
+        raise InputError("that headline is not stored, is pruned, or is not in Arabic")
+    return headline
+
+
+def _may_audit(connection: Connection, headline: Headline, person: str) -> bool:
+    """An audit may go back to a headline that it drew, but never to one chosen by hand."""
+    left = review.left_to_audit(connection, person, current_visit().now)
+    return headline.id in left or bool(
+        labels.label_by(connection, headline.story, person, audit=True)
+    )
 
 
 def _skipped() -> list[int]:

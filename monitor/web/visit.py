@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, get_args
 
-from flask import current_app, g, render_template, request
+from flask import Response, current_app, g, render_template, request
 
 from monitor.config import Config
 from monitor.core.clock import local_day
@@ -63,3 +63,9 @@ def page(template: str, /, **values: Any) -> str:
     visit = current_visit()
     shared = {"say": visit.say, "_": visit.say.gettext, "theme": preference("theme") or "auto"}
     return render_template(template, visit=visit, **{"links": None, **shared, **values})
+
+
+def remember(response: Response, name: str, value: str) -> None:
+    """Set a cookie for the dashboard alone, and not for whatever else shares its host."""
+    path = request.script_root or "/"
+    response.set_cookie(name, value, COOKIE_SECONDS, path=path, httponly=True, samesite="Lax")

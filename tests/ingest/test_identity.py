@@ -9,7 +9,6 @@ from monitor.core.query import Words
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import tally
 from monitor.ingest.identity import Trust, canonical_link
-from monitor.store.labels import add_label
 from monitor.store.pruning import prune
 from monitor.store.tallies import counted
 from tests.support.newsroom import NOON, minutes
@@ -111,15 +110,6 @@ def test_a_slower_feed_does_not_undo_a_retitling_but_the_same_feed_can(newsroom)
     assert newsroom.titles() == [FAIR_EDITED]
     newsroom.store(item(FAIR, "1"), feed=1)
     assert newsroom.titles() == [FAIR]
-
-
-def test_a_correction_outlives_a_retitling(newsroom):
-    newsroom.store(item(FAIR, "1"))
-    with newsroom.database.write() as connection:
-        add_label(connection, 1, "Huda", "happiness", NOON)
-    newsroom.store(item(CRASH, "1"))
-    [headline] = newsroom.headlines()
-    assert (headline.emotion, headline.model_emotion) == ("happiness", "sadness")
 
 
 def test_a_guid_that_has_carried_two_titles_identifies_nothing_from_then_on(newsroom):

@@ -8,6 +8,7 @@ was down throughout. The archive and the config spell one outlet in two ways.
 import gzip
 import json
 import shutil
+import sqlite3
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -143,6 +144,36 @@ def test_open_alerts_are_not_raised_again(released):
         newsroom.config, newsroom.now = load_config(released.path), MADE_AT
         newsroom.find_events()
         assert newsroom.changes(minutes(1)) == []
+
+
+@on_sqlite_only
+def test_stored_labels_take_their_present_meaning_and_the_rules_see_no_change(released):
+    with closing(sqlite3.connect(Database(released.database_url).file)) as old, old:
+        old.execute("DELETE FROM labels")
+        old.execute("UPDATE headlines SET emotion = model_emotion")
+        first_copy = "SELECT min(id), story FROM headlines GROUP BY story HAVING count(*) > 1"
+        copied, story = old.execute(first_copy).fetchone()
+        others = "SELECT id FROM headlines WHERE story != ? AND live_emotion != 'disgust'"
+        (audited,), (retitled,) = old.execute(others, [story]).fetchmany(2)
+        for headline, title, audit in (
+            (copied, None, 0),
+            (audited, None, 1),
+            (retitled, "قديم", 0),
+        ):
+            old.execute(
+                "INSERT INTO labels SELECT id, 'Huda', 'disgust', coalesce(?, title), ?, first_seen"
+                " FROM headlines WHERE id = ?",
+                [title, audit, headline],
+            )
+            old.execute("UPDATE headlines SET emotion = 'disgust' WHERE id = ?", [headline])
+        live = [row[0] for row in old.execute("SELECT live_emotion FROM headlines ORDER BY id")]
+    with open_database(released.database_url) as database:
+        stored = Newsroom(database).headlines()
+    assert [each.emotion for each in stored] == [
+        "disgust" if each.story == story else each.model_emotion for each in stored
+    ]
+    assert [each.live_emotion for each in stored] == live
+    assert released.query("SELECT count(*) FROM labels") == [3]
 
 
 def test_a_backup_is_restored_and_left_as_it_was(configured, backup):

@@ -145,7 +145,7 @@ def test_behind_a_proxy_links_keep_the_public_path(newsroom):
     with dashboard(newsroom) as client:
         assert 'href="/mood/trends"' in client.get("/mood/feeds").text
         public = {"Origin": "https://news.example"}
-        named = client.post("/person", data={"name": "Sara", "back": "/label"}, headers=public)
+        named = client.post("/person", data={"person": "Sara", "back": "/label"}, headers=public)
         assert named.headers["Location"] == "/mood/label"
 
 

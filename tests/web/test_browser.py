@@ -103,7 +103,7 @@ def busy(newsroom, tmp_path):
 def test_every_page_fits_a_phone_and_keeps_outside_text_inert(busy, reader, language, direction):
     emulate(reader.browser, 360)
     reader.open(f"/label?lang={language}")
-    reader.enter("[name=name]", "Sara")
+    reader.enter("[name=person]", "Sara")
     for path in PAGES:
         reader.open(path)
         assert reader.ask("document.dir") == direction, path
@@ -170,7 +170,7 @@ def test_search_and_the_calm_feed_s_choices_work_as_typed(busy, reader):
 def test_keys_label_skip_and_go_back(newsroom, reader):
     newsroom.publish(0, 3)
     reader.open("/label")
-    reader.enter("[name=name]", "سارة")
+    reader.enter("[name=person]", "سارة")
     first = reader.find(".question .headline").text
     reader.press("s")
     second = reader.find(".question .headline").text
@@ -180,6 +180,27 @@ def test_keys_label_skip_and_go_back(newsroom, reader):
     reader.press("u")
     reader.press(Keys.NUMPAD7)
     assert {each.title: each.emotion for each in newsroom.headlines()}[second] == "happiness"
+
+
+def test_a_double_click_makes_one_label_which_can_be_removed(newsroom, reader):
+    def click_an_answer(count):
+        box = reader.find(".answers .fear").rect
+        place = {"x": box["x"] + 9, "y": box["y"] + 9, "button": "left", "clickCount": count}
+        for kind in ("mousePressed", "mouseReleased"):
+            reader.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, **place})
+
+    newsroom.publish(0, 3)
+    reader.open("/label")
+    reader.enter("[name=person]", "Sara")
+    with reader.turning_the_page():
+        click_an_answer(1)
+    reader.ask("addEventListener('submit', () => (window.sent = true))")
+    click_an_answer(2)
+    assert not reader.ask("window.sent")
+    assert [each.emotion for each in newsroom.headlines()].count("fear") == 1
+    reader.press("u")
+    reader.click("[name=remove]")
+    assert {each.emotion for each in newsroom.headlines()} == {"neutral"}
 
 
 def test_the_token_is_asked_for_once(newsroom, reader):

@@ -14,6 +14,11 @@ addEventListener("keydown", (event) => {
   target.click();
 });
 
+// The second click of a double click may land on the next page, which nobody has read yet.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[method=post] button")) event.preventDefault();
+});
+
 addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-choice] :is(select, [type=checkbox])")) target.form.requestSubmit();
 });
