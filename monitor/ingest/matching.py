@@ -30,6 +30,13 @@ class Matcher:
             for key in entry.neighbouring_title_keys()
             if key in owners and self.known[key].published == entry.headline.published
         }
+        # Pruning leaves no title to hash again, as an upgrade must when it joins two spellings.
+        self._repeats |= {
+            entry: earlier
+            for entry, told in retold
+            if (earlier := self.stored[told]).pruned
+            and earlier.published == entry.headline.published
+        }
         unmatched = [(entry, self.stored[told]) for entry, told in retold if not self.match(entry)]
         if unmatched:
             seeming_new = sum(not self.match(entry) for entry in entries)
