@@ -118,6 +118,17 @@ def test_it_is_updated_when_far_more_outlets_carry_it_under_another_headline(des
     assert told(desk, HOUR) == [("update", MARKET[1])]
 
 
+def test_it_is_updated_when_it_surges_again_in_other_words(desk):
+    later = "غارات عنيفة تستهدف المطار وسقوط قتلى"
+    report(desk, FERRY.format(100), "AB")
+    assert desk.changes() == ["firing"]
+    desk.now += 13 * HOUR
+    report(desk, later, "ABC")
+    with desk.database.write() as connection:
+        connection.execute(headlines.update().values(event=1))
+    assert told(desk) == [("update", later)]
+
+
 def test_an_event_that_flares_up_days_later_is_not_told_again(desk):
     changes = []
     for day in range(4):

@@ -82,11 +82,13 @@ class GraveEvent(EventWatcher):
         if not (latest := self._account(headlines, told.bars)):
             return Reading("clear" if now - episode.checked > REACH else "no data")
         level, bar = _level(headlines, told.bars)
-        spreading = level != "easing" and latest.has_far_more_outlets_than(told)
+        quiet_for = now - (episode.told_at or now)
+        turned = quiet_for >= ALIKE_WITHIN and not _repeats(latest, told)
+        surging = level != "easing" and (turned or latest.has_far_more_outlets_than(told))
         grown = (
-            (spreading or latest.has_far_more_dead_than(told))
+            (surging or latest.has_far_more_dead_than(told))
             and latest.title != told.title
-            and now - (episode.told_at or now) >= BETWEEN_UPDATES
+            and quiet_for >= BETWEEN_UPDATES
         )
         highest = {
             "dead": max(told.dead, latest.dead),
