@@ -58,6 +58,7 @@ def upgrade() -> None:
     op.create_index("day_tallies_by_scope", "day_tallies", ["scope", "start"])
     _unword_waiting_messages()
     _tie_labels_to_stories()
+    _add_dashboard_changes()
 
 
 def _add_sign_outs() -> None:
@@ -252,4 +253,18 @@ def _tie_labels_to_stories() -> None:
         sa.Column("headline_id", sa.BigInteger(), sa.ForeignKey("headlines.id"), nullable=False),
         sa.Column("story", sa.BigInteger(), nullable=False),
         sa.Column("drawn", TIME, nullable=False),
+    )
+
+
+def _add_dashboard_changes() -> None:
+    op.add_column("silences", sa.Column("added_by", sa.Text()))
+    op.add_column("silences", sa.Column("ended_by", sa.Text()))
+    op.create_table(
+        "watchlist_changes",
+        sa.Column("id", ID, autoincrement=False, primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("query", sa.Text()),
+        sa.Column("alert", sa.Boolean(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
     )

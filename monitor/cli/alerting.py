@@ -31,6 +31,7 @@ def backtest(
 ) -> None:
     """Replay stored history and show what the rules would have told. Nothing is sent."""
     from monitor.alerts.backtest import Backtest
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.filters import Period
     from monitor.cli.backtest_output import print_episodes, print_messages, print_suggestion
     from monitor.cli.terminal import say
@@ -42,15 +43,16 @@ def backtest(
     from monitor.store.database import open_database
 
     settings = load_config(config)
-    if rule:
-        require_known("rule", rule, [each.name for each in settings.rules])
-    rules = [each for each in settings.rules if rule in (None, each.name)]
-    if not rules:
-        raise InputError("the config has no rules to replay")
     if suggest is not None and layout == "jsonl":
         raise InputError("--suggest prints settings and no messages, so it has no --format jsonl")
     period = Period.read(since, until, settings.timezone, utc_now())
     with open_database(settings.database, create=False) as database:
+        settings = with_stored_watchlists(database, settings)
+        if rule:
+            require_known("rule", rule, [each.name for each in settings.rules])
+        rules = [each for each in settings.rules if rule in (None, each.name)]
+        if not rules:
+            raise InputError("the config has no rules to replay")
         group_all_waiting(database)
         with database.read() as connection:
             replay = Backtest.of_stored(connection, settings, period.start, period.end)
@@ -79,9 +81,9 @@ def add(
     config: ConfigPath = None,
 ) -> None:
     """Send nothing for a while. An alert still firing afterwards is sent then."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.config import load_config
     from monitor.config.base import require_known
-    from monitor.config.rules import FEED_FAILING, FEED_SILENT
     from monitor.core.clock import utc_now
     from monitor.core.errors import InputError
     from monitor.store.database import open_database
@@ -90,8 +92,9 @@ def add(
     from monitor.wording.notices import local_time
 
     settings, now = load_config(config), utc_now()
-    rules = {each.name: each.per_outlet for each in settings.rules}
-    rules |= {FEED_FAILING: True, FEED_SILENT: True}
+    with open_database(settings.database) as database:
+        settings = with_stored_watchlists(database, settings)
+    rules = settings.silenceable
     if rule is not None:
         require_known("rule", rule, list(rules))
     if outlet is not None:

@@ -40,6 +40,7 @@ def import_archives(
     config: ConfigPath = None,
 ) -> None:
     """Load archived headlines: cleaned, de-duplicated and labelled. Safe to repeat."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.importer import Importer
     from monitor.archive.rows import ImportOptions
     from monitor.config import load_config
@@ -56,6 +57,7 @@ def import_archives(
         outlet, zone, DayOrder(date_order) if date_order else None, keep_undated
     )
     with open_database(settings.database) as database:
+        settings = with_stored_watchlists(database, settings)
         importer = Importer(database, Classifier(settings.model), settings, options, now, _refused)
         for file in files:
             importer.import_file(file)
@@ -107,6 +109,7 @@ def export(
     config: ConfigPath = None,
 ) -> None:
     """Write stored headlines, oldest first, in a form that imports back."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.exchange import exported, write_json_lines, write_table
     from monitor.archive.filters import Period, read_selection
     from monitor.config import load_config
@@ -125,6 +128,7 @@ def export(
     write = write_table if is_csv else write_json_lines
     period = Period.read(since, until, settings.timezone, utc_now())
     with open_database(settings.database) as database:
+        settings = with_stored_watchlists(database, settings)
         group_all_waiting(database)
         with database.read() as connection:
             selection = read_selection(

@@ -40,6 +40,7 @@ def report(
     config: ConfigPath = None,
 ) -> None:
     """Write the report of a day or a range of days."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.config import load_config
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
@@ -58,6 +59,7 @@ def report(
     if first > today:
         raise InputError(f"{first} has not begun in {settings.timezone}")
     with open_database(settings.database) as database:
+        settings = with_stored_watchlists(database, settings)
         group_all_waiting(database)
         with database.read() as connection:
             found = (
@@ -89,6 +91,7 @@ def serve(
     import time
     from contextlib import suppress
 
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.config import load_config
     from monitor.core.clock import utc_now
     from monitor.core.errors import StoreError
@@ -111,5 +114,6 @@ def serve(
             # The pages say so themselves if the database is down.
             with suppress(StoreError):
                 group_all_waiting(database)
-                cache_tallies(database, settings.counted_scopes, settings.timezone, utc_now())
+                scopes = with_stored_watchlists(database, settings).counted_scopes
+                cache_tallies(database, scopes, settings.timezone, utc_now())
             time.sleep(RECOUNT_SECONDS)

@@ -15,6 +15,7 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="Model")
 def reclassify(config: ConfigPath = None) -> None:
     """Label stored history with the current model. Keeps corrections; safe to interrupt."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.config import load_config
     from monitor.core.clock import utc_now
     from monitor.core.progress import track
@@ -27,6 +28,7 @@ def reclassify(config: ConfigPath = None) -> None:
     settings = load_config(config)
     classifier = Classifier(settings.model)
     with open_database(settings.database) as database:
+        settings = with_stored_watchlists(database, settings)
         with database.read() as connection:
             waiting = count_labelled_by_others(connection, classifier.version)
         batches = labelling.reclassify(database, classifier)
@@ -102,6 +104,7 @@ def prune(
     config: ConfigPath = None,
 ) -> None:
     """Delete the text of old headlines. Trends stay, and pruned items never come back as new."""
+    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.config import load_config
     from monitor.core.clock import DAY, local_day, utc_now
     from monitor.core.errors import InputError
@@ -113,6 +116,7 @@ def prune(
         raise InputError('--older-than must be at least "1d"; m means minutes, so a month is 30d')
     before = utc_now() - age
     with open_database(settings.database, create=False) as database:
+        settings = with_stored_watchlists(database, settings)
         if dry_run:
             with database.read() as connection:
                 count = pruning.count_prunable(connection, before)

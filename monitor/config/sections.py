@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from difflib import get_close_matches
 from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from monitor.config.base import (
     AnyCase,
@@ -142,6 +143,7 @@ class Web(Section):
     host: Name = "127.0.0.1"
     port: int = Field(default=8750, ge=0, le=65_535)
     token: Secret = Secret()
+    proxy: Annotated[str, AfterValidator(lambda written: str(ip_address(written)))] = "127.0.0.1"
 
 
 class Config(Section):
@@ -174,6 +176,12 @@ class Config(Section):
             for name in (watchlist.name for watchlist in self.watchlists if watchlist.alert)
         ]
         return [*self.alerts, *switched_on]
+
+    @property
+    def silenceable(self) -> dict[str, bool]:
+        """The names that a silence can have as its rule, and whether each alerts per outlet."""
+        per_outlet = {rule.name: rule.per_outlet for rule in self.rules}
+        return per_outlet | {FEED_FAILING: True, FEED_SILENT: True}
 
     def scope_of(self, rule: Rule) -> Scope:
         watched = next((w.scope for w in self.watchlists if w.name == rule.watchlist), EVERYTHING)

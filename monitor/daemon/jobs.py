@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 import structlog
 
 from monitor.alerts.live import evaluate_rules
+from monitor.alerts.watchlists import with_stored_watchlists
+from monitor.config import Config
 from monitor.core.clock import Clock, day_start, local_day
 from monitor.core.errors import DeliveryError
 from monitor.core.selection import Selection
@@ -86,7 +88,7 @@ class Jobs:
         """Group the older headlines that have no event yet, and count the finished days."""
         if not self._has_just_polled():
             return False
-        config, now = self._config, self._clock()
+        config, now = await self._patient.run(self._config_in_force), self._clock()
         finder = EventFinder(self._database, self._setup.event_models)
         await self._patient.run_in_steps(finder.group_waiting(end=now - REACH))
         await self._patient.run(
@@ -130,6 +132,9 @@ class Jobs:
             self._finder = EventFinder(self._database, self._setup.event_models)
         await self._urgent.run_in_steps(self._finder.group_waiting(start=self._clock() - REACH))
 
+    def _config_in_force(self) -> Config:
+        return with_stored_watchlists(self._database, self._config)
+
     def _last_round_end(self) -> datetime | None:
         with self._database.read() as connection:
             latest = last_round(connection)
@@ -141,7 +146,9 @@ class Jobs:
 
     def _evaluate(self) -> datetime:
         now = self._clock()
-        notices = evaluate_rules(self._database, self._config, self._setup.classifier, now)
+        notices = evaluate_rules(
+            self._database, self._config_in_force(), self._setup.classifier, now
+        )
         with self._database.write() as connection:
             latest = last_round(connection)
             unbroken = latest and self._schedule.follows_on(latest.ended, now)
@@ -164,4 +171,4 @@ class Jobs:
         with self._database.read() as connection:
             if ungrouped(connection, past_days, 1):
                 return
-        issue_due_reports(self._database, self._config, now)
+        issue_due_reports(self._database, self._config_in_force(), now)

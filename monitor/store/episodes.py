@@ -21,6 +21,12 @@ def recent_episodes(connection: Connection, ended_after: datetime) -> list[Episo
     return [_EPISODE.validate_python(row._asdict()) for row in rows]
 
 
+def episode_of_notice(connection: Connection, notice_id: str) -> Episode | None:
+    query = select(episodes).join(notices).where(notices.c.notice["id"].as_string() == notice_id)
+    row = connection.execute(query).first()
+    return _EPISODE.validate_python(row._asdict()) if row else None
+
+
 def save_episode(connection: Connection, episode: Episode) -> int:
     columns = {name: value for name, value in vars(episode).items() if name != "id"}
     columns["tellings"] = [telling.model_dump(mode="json") for telling in episode.tellings]
@@ -59,10 +65,15 @@ def add_silence(
     reason: str,
     now: datetime,
     ends: datetime,
+    person: str | None = None,
 ) -> int:
-    return insert_one(
-        connection, silences, rule=rule, outlet=outlet, reason=reason, started=now, ends=ends
-    )
+    covered = {"rule": rule, "outlet": outlet, "started": now, "ends": ends}
+    return insert_one(connection, silences, **covered, reason=reason, added_by=person)
+
+
+def past_silences(connection: Connection, now: datetime, limit: int) -> Sequence[Row[Any]]:
+    query = select(silences).where(silences.c.ends <= now).order_by(silences.c.ends.desc())
+    return connection.execute(query.limit(limit)).all()
 
 
 def active_silences(connection: Connection, now: datetime) -> Sequence[Row[Any]]:
@@ -70,6 +81,9 @@ def active_silences(connection: Connection, now: datetime) -> Sequence[Row[Any]]
     return connection.execute(query).all()
 
 
-def end_silence(connection: Connection, silence_id: int, now: datetime) -> bool:
+def end_silence(
+    connection: Connection, silence_id: int, now: datetime, person: str | None = None
+) -> bool:
     active = (silences.c.id == silence_id) & (silences.c.ends > now)
-    return connection.execute(silences.update().where(active).values(ends=now)).rowcount > 0
+    ending = silences.update().where(active).values(ends=now, ended_by=person)
+    return connection.execute(ending).rowcount > 0

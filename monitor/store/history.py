@@ -29,9 +29,11 @@ def notices_between(
 
 
 def notices_before(
-    connection: Connection, before_id: int | None, limit: int
+    connection: Connection, before_id: int | None, limit: int, episode_id: int | None = None
 ) -> list[RecordedNotice]:
     query = select(notices).order_by(notices.c.id.desc()).limit(limit)
+    if episode_id is not None:
+        query = query.where(notices.c.episode_id == episode_id)
     if before_id is not None:
         query = query.where(notices.c.id < before_id)
     return [

@@ -242,6 +242,22 @@ silences = Table(
     _required("started", UtcTime),
     _required("ends", UtcTime),
     _required("reason", Text),
+    # People's names in the dashboard. They are null for the command line.
+    Column("added_by", Text),
+    Column("ended_by", Text),
+)
+
+# Watchlists made in the dashboard. Rows are only added, and each name's last row is in force.
+watchlist_changes = Table(
+    "watchlist_changes",
+    metadata,
+    _id(),
+    _required("name", Text),
+    # Null if the watchlist was deleted.
+    Column("query", Text),
+    _required("alert", Boolean),
+    _required("person", Text),
+    _required("at", UtcTime),
 )
 
 sign_outs = Table(

@@ -153,7 +153,7 @@ def report(name: str) -> ResponseReturnValue:
 @routes.get("/healthz")
 def healthz() -> Response:
     visit = current_visit()
-    healthy, why = health(visit.database, visit.config, visit.now)
+    healthy, why = health(visit.database, visit.config_file, visit.now)
     return Response(f"{why}\n", 200 if healthy else 503, mimetype="text/plain")
 
 
@@ -162,7 +162,7 @@ def prometheus_metrics() -> Response:
     from monitor.health.metrics import metrics  # Most installs are never scraped.
 
     visit = current_visit()
-    content = metrics(visit.database, visit.config, visit.now)
+    content = metrics(visit.database, visit.config_file, visit.now)
     return Response(content, mimetype="text/plain; version=0.0.4")
 
 

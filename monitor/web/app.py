@@ -12,7 +12,18 @@ from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 from monitor.core.errors import InputError, MonitorError
 from monitor.core.hashing import key_of
 from monitor.reports import render
-from monitor.web import access, api, calm, labelling, pages, people, reports
+from monitor.web import (
+    access,
+    alert,
+    api,
+    calm,
+    labelling,
+    pages,
+    people,
+    reports,
+    silences,
+    watchlists,
+)
 from monitor.web.links import here
 from monitor.web.sessions import use_sessions
 from monitor.web.visit import PREFERENCES, Site, page, remember
@@ -35,12 +46,14 @@ log = structlog.get_logger()
 def create_app(site: Site) -> Flask:
     app = Flask(__name__)
     app.extensions["site"] = site
+    # Mending slashes takes a redirect, which behind a proxy would name the wrong scheme and host.
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
     use_sessions(app)
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.loader = FileSystemLoader([FOLDER / "templates", render.TEMPLATES])
     render.equip(app.jinja_env)
     app.jinja_env.globals.update(here=here, style_version=key_of(_styles()))
-    for part in (access, people, pages, reports, labelling, calm, api):
+    for part in (access, people, alert, silences, watchlists, pages, reports, labelling, calm, api):
         app.register_blueprint(part.routes)
     app.add_url_rule("/style.css", "stylesheet", _stylesheet)
     app.after_request(_finish)

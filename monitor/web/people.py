@@ -35,6 +35,11 @@ def acting_person() -> str:
     return name
 
 
+def name_mistakes(person: str) -> dict[str, str]:
+    _ = current_visit().say.gettext
+    return {} if person else {"person": _("Give your name, so that others see who did this.")}
+
+
 @routes.post("/person")
 def introduce() -> ResponseReturnValue:
     back = request.form.get("back", "")

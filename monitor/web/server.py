@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from threading import Thread
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from waitress import wasyncore
 from waitress.server import create_server
@@ -46,7 +46,9 @@ def serving(
             sockets=[listener],
             threads=THREADS,
             ident="news-monitor",
-            url_prefix=urlsplit(config.public_url or "").path,
+            url_prefix=_path_of(config.public_url or ""),
+            trusted_proxy=config.web.proxy,
+            trusted_proxy_headers={"x-forwarded-for"},
             max_request_header_size=MAX_REQUEST_BYTES,
             max_request_body_size=MAX_REQUEST_BYTES,
             asyncore_loop_timeout=IDLE_WAKE_SECONDS,
@@ -61,6 +63,12 @@ def serving(
             server.task_dispatcher.shutdown(timeout=STOP_SECONDS)
             server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
             loop.join(STOP_SECONDS)
+
+
+def _path_of(url: str) -> str:
+    """The path as WSGI holds it: its bytes read as Latin-1."""
+    # Without the slash, Waitress would strip the last byte of a letter such as م as white space.
+    return unquote_to_bytes(urlsplit(url).path).decode("latin-1") + "/"
 
 
 def _listen(host: str, port: int) -> socket.socket:

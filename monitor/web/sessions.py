@@ -21,7 +21,7 @@ class TokenSessions(SecureCookieSessionInterface):
     def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer | None:
         # An unreadable token is reported later, by the guard, which can answer with a page.
         with suppress(ConfigError):
-            if token := current_visit().config.web.token.reveal():
+            if token := current_visit().config_file.web.token.reveal():
                 return URLSafeTimedSerializer(token, salt="session")
         return None
 

@@ -1,15 +1,18 @@
 """What every request starts from: the store, the config, the time and the reader's language."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, get_args
 
 from flask import Response, current_app, g, render_template, request
 
+from monitor.alerts.watchlists import with_stored_watchlists
 from monitor.config import Config
 from monitor.core.clock import local_day
 from monitor.store.database import Database
+from monitor.web.guesses import Guesses
 from monitor.wording.i18n import Language
 from monitor.wording.speaker import Speaker
 
@@ -23,6 +26,7 @@ class Site:
     current_config: Callable[[], Config]
     clock: Callable[[], datetime]
     host: str
+    guesses: Guesses = field(default_factory=Guesses)
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,14 @@ class Visit:
     """One config and one moment for the whole request, even across a reload."""
 
     site: Site
-    config: Config
+    config_file: Config
+    """Without the stored watchlists, for what must work while the database is down."""
     now: datetime
     say: Speaker
+
+    @cached_property
+    def config(self) -> Config:
+        return with_stored_watchlists(self.database, self.config_file)
 
     @property
     def database(self) -> Database:

@@ -1,5 +1,7 @@
 """What the message about a notice says."""
 
+import sys
+
 from monitor.core.event import Event
 from monitor.core.kinds import SCALES
 from monitor.core.notice import Evidence, Notice
@@ -29,13 +31,13 @@ def alert_message(notice: Notice, say: Speaker, public_url: str | None) -> Messa
     if public_url and events and events[0].url:
         footer.append(Link(_("Read the article"), events[0].url))
     if public_url:
-        footer.append(Link(_("Open the dashboard"), public_url))
+        footer.append(Link(_("Open this alert"), f"{public_url.rstrip('/')}/alerts/{notice.id}"))
     return Message(
         first_line=first_line,
         heading=first_line,
         lead=lead,
         headlines=[_headline(event, say, public_url) for event in events],
-        facts=_facts(notice, evidence, say) if evidence else [],
+        facts=facts(notice, evidence, say, OUTLETS_SHOWN) if evidence else [],
         footer=footer,
     )
 
@@ -45,7 +47,9 @@ def _headline(event: Event, say: Speaker, public_url: str | None) -> LinkedHeadl
     return LinkedHeadline(event.title, url, news.about(say, event))
 
 
-def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
+def facts(
+    notice: Notice, evidence: Evidence, say: Speaker, most_outlets: int = sys.maxsize
+) -> list[Fact]:
     _, language = say.gettext, say.language
     emotions = [
         f"{wording.emotion_name(emotion, language)}: {say.number(evidence.by_emotion[emotion])}"
@@ -58,7 +62,7 @@ def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
     ]
     context = [
         Fact(_("Watchlist"), [evidence.watchlist] if evidence.watchlist else []),
-        Fact(_("Not answering"), at_most(evidence.failing_outlets, OUTLETS_SHOWN)),
+        Fact(_("Not answering"), at_most(evidence.failing_outlets, most_outlets)),
     ]
     if SCALES[notice.kind].unit == "strength":
         # The event's own line has its outlets and emotions, and strength means nothing to a reader.
@@ -72,6 +76,6 @@ def _facts(notice: Notice, evidence: Evidence, say: Speaker) -> list[Fact]:
         ),
         Fact(_("Normal level"), normal),
         Fact(_("By emotion"), emotions),
-        Fact(_("By outlet"), at_most(outlets, OUTLETS_SHOWN)),
+        Fact(_("By outlet"), at_most(outlets, most_outlets)),
         *context,
     ]

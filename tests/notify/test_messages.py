@@ -34,7 +34,7 @@ def test_a_message_gives_the_share_its_counts_its_splits_and_its_links(newsroom)
         "*By emotion*\nsadness: 10",
         "*By outlet*\nA: 10 of 20\nB: 1 of 1",
     ]
-    assert lines[-1].endswith("<https://monitor.example/|Open the dashboard>")
+    assert re.search(r"<https://monitor.example/alerts/[\w-]{36}\|Open this alert>$", lines[-1])
 
 
 def test_a_message_may_be_in_arabic(newsroom):

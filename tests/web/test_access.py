@@ -10,9 +10,11 @@ import pytest
 
 from monitor.config import Config
 from monitor.core.errors import ConfigError
+from monitor.web.access import required_token
 from monitor.web.app import create_app
 from monitor.web.server import serving
 from monitor.web.visit import Site
+from tests.support.newsroom import minutes
 from tests.support.stocked import dashboard, on_sqlite_only
 from tests.support.world import COMMAND, wait_until
 
@@ -130,6 +132,46 @@ def test_a_browser_that_is_not_signed_in_always_gets_the_form(locked):
     for method, path in (("GET", "/sign-in"), ("POST", "/label")):
         response = locked.request(method, path, headers={"Accept": "text/html"})
         assert 'name="token"' in response.text
+
+
+def test_a_form_sent_after_the_token_changed_leads_back_to_its_page(newsroom, locked):
+    locked.post("/sign-in", data={"token": TOKEN})
+    newsroom.configure(web={"token": "another"})
+    headers = {"Accept": "text/html", "Referer": f"{locked.base_url}/label?headline=1"}
+    assert 'value="/label?headline=1"' in locked.post("/label", data=LABEL, headers=headers).text
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"web": {"host": "0.0.0.0"}}, {"web": {}, "public_url": "https://news.example"}],
+)
+def test_a_short_token_is_refused_where_others_can_reach_it(newsroom, settings):
+    def accepted(token):
+        newsroom.configure(**settings | {"web": {"token": token, **settings["web"]}})
+        return required_token(newsroom.config, newsroom.config.web.host)
+
+    assert accepted(TOKEN) == TOKEN
+    with pytest.raises(ConfigError, match="openssl rand"):
+        accepted("newsroom2026")
+
+
+def test_guesses_are_limited_however_they_are_sent(newsroom, locked):
+    def statuses(token):
+        return {
+            locked.get("/api/now", headers={"Authorization": f"Bearer {token}"}).status_code,
+            locked.get("/api/now", auth=("", token)).status_code,
+            locked.post("/sign-in", data={"token": token}).status_code,
+        }
+
+    session = dict(locked.post("/sign-in", data={"token": TOKEN}).cookies)
+    locked.cookies.clear()
+    assert [statuses(f"guess-{number}") for number in range(9)] == [{401}] * 9
+    assert statuses("the-tenth") == {401, 429}
+    assert statuses(TOKEN) == {429}
+    with httpx.Client(cookies=session) as signed_in:
+        assert signed_in.get(f"{locked.base_url}/api/now").status_code == 200
+    newsroom.now += minutes(1)
+    assert statuses(TOKEN) == {200, 303}
 
 
 def test_the_calm_feed_s_key_opens_only_the_feed(locked):

@@ -28,7 +28,7 @@ pytestmark = on_sqlite_only
 
 PAGES = (
     f"/ /trends /headlines /reports /reports/{YESTERDAY} /alerts /feeds /label /audit "
-    "/audit/results /calm /events/1"
+    "/audit/results /watchlists /watchlists/edit?q=سائق /silences /calm /events/1"
 ).split()
 
 
@@ -203,11 +203,43 @@ def test_a_double_click_makes_one_label_which_can_be_removed(newsroom, reader):
     assert {each.emotion for each in newsroom.headlines()} == {"neutral"}
 
 
+def test_a_watchlist_is_previewed_saved_and_deleted(newsroom, reader):
+    newsroom.publish(2, 3)
+    reader.open("/watchlists")
+    reader.click(".masthead .button")
+    reader.find("[name=name]").send_keys("الطرق")
+    reader.enter("[name=query]", '"سائق')
+    assert "never closed" in reader.find("[role=alert]").text
+    reader.enter("[name=query]", Keys.END + '"')
+    assert len(reader.all(".headlines .headline")) == 2
+    reader.find("[name=alert]").click()
+    reader.find("[name=person]").send_keys("Sara")
+    reader.click("[value=save]")
+    assert "Alerts on" in reader.find(".row").text
+    reader.click(".row .button")
+    reader.click("[value=delete]")
+    assert reader.find(".empty").text == "There is no watchlist yet."
+
+
+def test_an_alert_is_silenced_with_one_click_on_a_phone(busy, reader):
+    emulate(reader.browser, 360)
+    reader.open("/label")
+    reader.enter("[name=person]", "Sara")
+    reader.open("/alerts")
+    reader.click("a[href^='/alerts/']")
+    assert reader.ask("document.documentElement.scrollWidth") <= 360
+    reader.click("[name=hours]")
+    assert "Sara" in reader.find(".row").text
+    reader.click("[name=end]")
+    assert reader.all("[name=hours]")
+
+
 def test_the_token_is_asked_for_once(newsroom, reader):
     newsroom.configure(web={"token": "a-long-shared-secret"})
     reader.open("/trends?emotion=fear")
     reader.enter("[name=token]", "a guess")
     assert reader.find("[role=alert]").text == "That is not the token."
+    reader.browser.refresh()
     reader.enter("[name=token]", "a-long-shared-secret")
     assert reader.browser.current_url == f"{reader.url}/trends?emotion=fear"
     reader.click(".switches button")
