@@ -33,8 +33,11 @@ def ungrouped(connection: Connection, selection: Selection, limit: int) -> list[
 def events_between(connection: Connection, start: datetime, end: datetime) -> dict[int, int]:
     """The event of each grouped headline of a time that still has its text."""
     period = conditions(connection, Selection(start=start, end=end))
-    query = select(_column.id, _column.event).where(LISTED, *period)
-    return {key: event for key, event in connection.execute(query).all() if event is not None}
+    # Adding 0 keeps SQLite from walking the index of events, which holds every headline.
+    query = select(_column.id, _column.event).where(
+        LISTED, (_column.event + 0).is_not(None), *period
+    )
+    return dict(connection.execute(query).all())
 
 
 def arrivals(connection: Connection, ids: Iterable[int]) -> list[Arrival]:
