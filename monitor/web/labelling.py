@@ -10,7 +10,7 @@ from monitor.store import labels, review
 from monitor.store.listing import find_headline
 from monitor.web.access import local_address
 from monitor.web.audit import audit_results
-from monitor.web.filters import MAX_NUMBER, emotions, number
+from monitor.web.filters import MAX_NUMBER, emotions, number, text
 from monitor.web.links import here
 from monitor.web.people import known_person
 from monitor.web.visit import current_visit, page
@@ -54,7 +54,7 @@ def ask(audit: bool) -> str:
 @routes.post("/audit", endpoint="save_audit", defaults={"audit": True})
 def save(audit: bool) -> ResponseReturnValue:
     visit, person = current_visit(), known_person()
-    headline_id, chosen, removed = number("id"), emotions("emotion"), request.form.get("remove")
+    headline_id, chosen, removed = number("id"), emotions("emotion"), text("remove")
     if not person or headline_id is None or not (removed or len(chosen) == 1):
         raise InputError("a label needs your name, a headline and one emotion")
     with visit.database.write() as connection:
@@ -64,7 +64,9 @@ def save(audit: bool) -> ResponseReturnValue:
         if audit and not _may_audit(connection, headline, person):
             raise InputError("that headline is not in the audit's sample")
         if removed:
-            labels.remove_label(connection, headline.story, removed, audit=audit)
+            labels.remove_label(
+                connection, headline.story, person if audit else removed, audit=audit
+            )
         else:
             labels.add_label(connection, headline_id, person, chosen[0], visit.now, audit=audit)
     if "back" in request.args:

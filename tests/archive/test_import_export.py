@@ -229,6 +229,18 @@ def test_an_export_imports_back_without_loss(polled, cli, lite, name):
     assert cli.run("export").stdout == original
 
 
+def test_labels_survive_an_export_while_their_headline_is_in_english(polled, cli, lite, database):
+    with database.write() as connection:
+        unlabelled = dict.fromkeys(("emotion", "model_emotion", "model"))
+        connection.execute(
+            headlines.update().where(headlines.c.id == 1).values(title="A third win", **unlabelled)
+        )
+    cli.run("export", "--out", file := cli.folder / "all.jsonl")
+    lite.run("import", file)
+    emotion, labels = lite.stored("emotion", "labels")[1]
+    assert (emotion, [label["audit"] for label in labels]) == (None, [True, False])
+
+
 def test_an_old_export_does_not_undo_a_later_correction(polled, cli, database):
     cli.run("export", "--out", file := cli.folder / "old.jsonl")
     with database.write() as connection:

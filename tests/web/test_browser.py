@@ -114,6 +114,17 @@ def test_every_page_fits_a_phone_and_keeps_outside_text_inert(busy, reader, lang
     assert reader.find(".headline").text == MARKUP
 
 
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_every_tab_shows_on_a_laptop(newsroom, reader, language):
+    newsroom.configure(web={"token": "a-long-shared-secret"})
+    reader.open(f"/?lang={language}")
+    reader.enter("[name=token]", "a-long-shared-secret")
+    for width in (1024, 1200):
+        emulate(reader.browser, width)
+        tabs = reader.find(".top nav")
+        assert tabs.get_property("scrollWidth") <= tabs.get_property("clientWidth")
+
+
 def test_the_theme_follows_the_system_until_it_is_chosen(reader):
     def is_dark():
         colour = reader.ask("getComputedStyle(document.body).backgroundColor")

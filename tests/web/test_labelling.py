@@ -4,9 +4,11 @@ import re
 import pytest
 
 from monitor.core.item import Item
+from monitor.ingest.labelling import reclassify
 from monitor.store.labels import labels_by_story, training_labels
 from monitor.store.tables import headlines
 from monitor.web.audit import paired_interval
+from tests.support.newsroom import KeywordModel
 from tests.support.stocked import TODAY, on_sqlite_only
 
 SEARCH, DEATH = "البحث عن طفل مفقود في الوادي", "مصرع الطفل المفقود في الوادي"
@@ -163,6 +165,16 @@ def test_a_retitled_headline_is_labelled_afresh(newsroom, client):
     assert retitle("Missing child is found dead") == [(None, None)]
     assert retitle(DEATH) == [("sadness", "sadness")]
     assert retitle(SEARCH) == [("surprise", "surprise")]
+
+
+@on_sqlite_only
+def test_a_new_model_relabels_what_was_audited_and_no_copy_of_what_was_corrected(newsroom, client):
+    newsroom.store(Item(SEARCH), Item(DEATH))
+    newsroom.store(Item(SEARCH), outlet="B")
+    label(client, "Sara", 1, "fear")
+    assert audit(client, "Sara", lambda _: "anger") == [2]
+    list(reclassify(newsroom.database, KeywordModel("newer", sad_word="البحث")))
+    assert [each.emotion for each in newsroom.headlines()] == ["fear", "neutral", "fear"]
 
 
 @on_sqlite_only
