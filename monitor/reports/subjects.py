@@ -22,7 +22,7 @@ from monitor.store.tallies import counted, daily_tallies
 
 MOST_EVENTS = 3
 NOTABLE_CHANGE = 1.5
-MOST_TITLES_FOR_TERMS = 5_000
+MOST_TITLES_FOR_TERMS = 3_000
 TERM_TIMES_USUAL = 1.5
 
 Daily = Mapping[date, Tally]

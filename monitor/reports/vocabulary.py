@@ -5,7 +5,8 @@ with ي and with ت, while a name keeps one form.
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 from zlib import crc32
@@ -15,13 +16,15 @@ from stop_words import get_stop_words
 from monitor.events.grouping import EventModel
 from monitor.events.lexicon import light_stem
 from monitor.query.spellings import is_listed, spellings
-from monitor.query.transliteration import guessed_spellings, is_foreign
+from monitor.query.transliteration import is_foreign
 from monitor.text.names import NAMES
 from monitor.text.normalise import fold, is_arabic, words
 from monitor.text.prefixes import ARTICLE, LI, SHORTEST_STEM, particles
 from monitor.text.stop_words import STOP_WORDS
 
 _ENDING = re.compile("(?<=...)(?:ات|ون|ين|يه|ا|نا|ها|هم|ت(?:ي|ين|ان|ا|ه|ها))$")
+_PARTICLES = sorted(particles()[1:], key=len, reverse=True)
+_LEADING = re.compile(f"^(?:{'|'.join([ARTICLE, *_PARTICLES])})+(?=...)")
 _PRESENT = re.compile("(?:[يت]|س[يتن])(.{2,}?)(?:ان|ون)?")
 _LINKS = frozenset(words("بن بنت آل أبو عبد دي"))
 _STOP_WORDS = frozenset(
@@ -43,15 +46,28 @@ class Word(NamedTuple):
     bare: str = ""
     """As it was written, less its particles."""
     has_particle: bool = False
-    is_name: bool = False
     links: bool = False
     """It belongs in a term only between other words, as بن does."""
 
 
+_NO_WORD = Word()
+
+
 class Vocabulary:
-    def __init__(self, written: Iterable[str]) -> None:
-        self._seen = set(map(fold, set(written)))
-        self.read = cache(self._read)
+    """Reading a word is slow, so only those that recur in the present titles are read."""
+
+    def __init__(self, present: Sequence[str], earlier: Iterable[str]) -> None:
+        distinct = list({*present, *earlier})
+        folded = fold("\n".join(distinct)).split("\n")
+        self._seen = set(folded)
+        cores = dict(zip(distinct, (_LEADING.sub("", word) for word in folded), strict=True))
+        uses = Counter(map(cores.__getitem__, present))
+        self.words = {
+            written: self._read(written)
+            if uses[core] > 1 or (uses[core] and _is_known(core))
+            else _NO_WORD
+            for written, core in cores.items()
+        }
 
     def _read(self, written: str) -> Word:
         bare = self._without_particles(written)
@@ -59,9 +75,9 @@ class Vocabulary:
         if word in _LINKS:
             return Word(word, bare, links=True)
         if len(word) < SHORTEST_STEM or word in _STOP_WORDS or self._is_verb(word):
-            return Word()
-        spelt = min(self._seen.intersection([*spellings(word), *guessed_spellings(word)]) | {word})
-        return Word(light_stem(spelt), bare, bare != written, self._is_name(word))
+            return _NO_WORD
+        spelt = min(self._seen.intersection(spellings(word)) | {word})
+        return Word(light_stem(spelt), bare, bare != written)
 
     def _exists(self, *forms: str) -> bool:
         return any(form in self._seen or crc32(form.encode()) in _usual_words() for form in forms)
@@ -71,7 +87,7 @@ class Vocabulary:
         word = fold(written)
         if _is_known(word) or self._exists(ARTICLE + word):
             return written
-        for prefix in sorted(filter(written.startswith, particles()[1:]), key=len, reverse=True):
+        for prefix in filter(written.startswith, _PARTICLES):
             rest = written.removeprefix(prefix)
             if prefix.endswith(LI) and rest.startswith(LI) and not _is_known(fold(rest)):
                 rest = ARTICLE + rest.removeprefix(LI)
@@ -89,25 +105,23 @@ class Vocabulary:
             return True
         return word.endswith("ت") and self._exists("ي" + word[:-1])
 
-    def _is_name(self, word: str) -> bool:
+    def is_name(self, word: str) -> bool:
         if _is_known(word) or not is_arabic(word):
             return True
         bare = word.removeprefix(ARTICLE)
+        stem = _ENDING.sub("", bare)
         # A final ة, folded to ه, is written ت before a pronoun.
         owned = re.sub("ه$", "ت", bare)
-        if self._exists(owned + "ها", owned + "هم") or (
-            owned != bare and self._exists(owned + "ه")
-        ):
-            return False
-        if (stem := _ENDING.sub("", bare)) != bare and self._exists(
-            ARTICLE + stem, ARTICLE + stem + "ه"
-        ):
-            return False
+        other_forms = [owned + "ها", owned + "هم"]
+        if owned != bare:
+            other_forms.append(owned + "ه")
+        if stem != bare:
+            other_forms += [ARTICLE + stem, ARTICLE + stem + "ه"]
         if bare != word:
-            return not self._exists(bare + "ا", word + "ه", word + "ات")
-        return not self._exists("ي" + word) and (
-            is_foreign(word) or not self._exists(ARTICLE + word)
-        )
+            other_forms += [bare + "ا", word + "ه", word + "ات"]
+        else:
+            other_forms += ["ي" + word] if is_foreign(word) else ["ي" + word, ARTICLE + word]
+        return not self._exists(*other_forms)
 
 
 @cache
