@@ -143,6 +143,26 @@ def rebuild_gravity(
     print_results(rebuild(file, ordinary, out, seed))
 
 
+@commands.command(rich_help_panel="Research")
+def rebuild_events(
+    streams: Annotated[Path, typer.Argument(help="A folder of streams with labelled events.")],
+    out: Annotated[Path, typer.Option(help="The new model file.")],
+    titles: Annotated[
+        list[Path], typer.Option(help="A table of titles and their dates. May be repeated.")
+    ],
+    sentences: Annotated[Path, typer.Option(help="A table of articles' leads and sentences.")],
+    cache: Annotated[Path, typer.Option(help="Where the slowest stage is kept.")] = Path(
+        ".recipe-cache"
+    ),
+) -> None:
+    """Train the model that groups headlines into events again, and cross-validate it."""
+    from monitor.cli.results import print_results
+    from monitor.learn.events.build import rebuild
+
+    _check_new_model_path(out)
+    print_results([rebuild(streams, titles, sentences, cache, out)])
+
+
 def _check_new_model_path(out: Path) -> None:
     if out.exists():
         raise InputError(f"{out} exists, and a model is never overwritten; choose another --out")

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from monitor.core.resources import MODELS
-from monitor.events.joining import Joiner
+from monitor.events.joining import Joiner, rows_at_stake
 from monitor.events.lexicon import Array, Lexicon
 from monitor.events.pairs import pair_features
 from monitor.events.window import NO_ROW, REACH, Arrival, Found, Window
@@ -36,7 +37,7 @@ class Placed:
 class EventModel:
     """The weights, which groupers share and never change."""
 
-    def __init__(self, path: Path = MODELS / "events.npz") -> None:
+    def __init__(self, path: Path | BinaryIO = MODELS / "events.npz") -> None:
         with np.load(path) as arrays:
             self.lexicon = Lexicon(*(arrays[field.name] for field in fields(Lexicon)))
             self._hidden, self._hidden_bias = arrays["hidden"], arrays["hidden_bias"]
@@ -44,8 +45,9 @@ class EventModel:
 
     def chances(self, features: Array) -> Array:
         """The chance that each pair of headlines tells of one event."""
-        hidden = features.reshape(-1, len(self._hidden)) @ self._hidden + self._hidden_bias
-        logits: Array = np.maximum(hidden, 0) @ self._output + self._output_bias
+        hidden = features.reshape(-1, len(self._hidden)) @ self._hidden
+        hidden += self._hidden_bias
+        logits: Array = np.maximum(hidden, 0, out=hidden) @ self._output + self._output_bias
         return (0.5 + np.tanh(logits / 2) / 2).reshape(features.shape[:-1])
 
 
@@ -71,7 +73,7 @@ class Grouper:
     def recall(self, headlines: Sequence[Arrival], events: Sequence[int]) -> None:
         """Remember stored headlines that already have an event."""
         for batch in _batches_in_time_order(headlines):
-            self._score([headlines[at] for at in batch])
+            self._window.add([headlines[at] for at in batch])
             self._window.table["event"][-len(batch) :] = [events[at] for at in batch]
 
     def place(self, headlines: Sequence[Arrival]) -> Placed:
@@ -79,25 +81,32 @@ class Grouper:
         placed = Placed([0] * len(headlines), {}, {})
         for batch in _batches_in_time_order(headlines):
             self._window.forget_before_reach(headlines[batch[0]].published)
-            first = len(self._window.table)
-            found = self._score([headlines[at] for at in batch])
-            joiner = Joiner(self._window.table, first)
-            events = joiner.join(np.concatenate([each.twins for each in found]))
-            for at, event in zip(batch, events, strict=True):
+            table, twins = self._prepare([headlines[at] for at in batch])
+            joiner = Joiner(table, len(table) - len(batch))
+            for at, (event, merges) in zip(batch, joiner.join(twins), strict=True):
                 placed.events[at] = event
-            placed.merged.update(joiner.merged)
-            for absorbed, line in joiner.merged_by.items():
-                placed.merged_at[absorbed] = headlines[batch[line]].published
+                for absorbed, survivor in merges:
+                    placed.merged[absorbed] = survivor
+                    placed.merged_at[absorbed] = headlines[at].published
         return placed
 
-    def _score(self, headlines: Sequence[Arrival]) -> list[Found]:
-        found = list(self._window.add(headlines))
+    def _prepare(self, headlines: Sequence[Arrival]) -> tuple[Array, Array]:
+        """The table with every chance that joining may read, and the new headlines' twins."""
+        twins = np.concatenate([self._score(found) for found in self._window.add(headlines)])
         table = self._window.table
-        for each in found:
-            chances = self._model.chances(pair_features(self._model.lexicon, table, each))
-            table["candidates"][each.rows] = each.candidates
-            table["chances"][each.rows] = np.where(each.candidates == NO_ROW, 0, chances)
-        return found
+        # Recalled headlines are scored only when a merge may depend on them, as few ever matter.
+        for found in self._window.search_again(rows_at_stake(table, twins) & ~table["scored"]):
+            self._score(found)
+        return table, twins
+
+    def _score(self, found: Found) -> Array:
+        """Write the chances of what was found into the table, and return the twins."""
+        table = self._window.table
+        chances = self._model.chances(pair_features(self._model.lexicon, table, found))
+        table["candidates"][found.rows] = found.candidates
+        table["chances"][found.rows] = np.where(found.candidates == NO_ROW, 0, chances)
+        table["scored"][found.rows] = True
+        return found.twins
 
 
 def _batches_in_time_order(headlines: Sequence[Arrival]) -> Iterator[list[int]]:

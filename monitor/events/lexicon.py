@@ -1,8 +1,9 @@
 """Reading headlines as terms and vectors. A term is the number that stands for a word's stem."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 from zlib import crc32
@@ -10,6 +11,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.events.tolls import TOLL_WORDS
+from monitor.text.names import NAMES, NATIONALITIES
 from monitor.text.normalise import words
 from monitor.text.prefixes import without_article
 
@@ -24,7 +27,8 @@ IN_TITLE, IN_SUMMARY = 1, 2
 EMPHASIS = np.array([0, 1, 0.6, 1.6], np.float32)
 """How much a term counts, by where it stands: nowhere, in the title, in the summary or in both."""
 
-_SUMMARY_CHARACTERS = 200
+_SUMMARY_CHARACTERS = 300
+_ARABIC_LETTER = re.compile("[ء-ي]")
 _ENDING = re.compile("(?<=...)(?:يات|يون|يين|ات|ون|ين|ها|هم|يه|يا|ه|ي|ا)$")
 
 
@@ -57,18 +61,33 @@ class Lexicon:
     rarities: Array
     """Each term's inverse document frequency in the training texts."""
 
+    @cached_property
+    def names(self) -> Array:
+        """Which rows are those of a country, a capital or a party."""
+        return self._rows_among(NAMES | NATIONALITIES)
+
+    @cached_property
+    def happenings(self) -> Array:
+        """Which rows may say what has happened: all but the names and the words of a toll."""
+        return ~(self.names | self._rows_among([*TOLL_WORDS, *map(str, range(1_000))]))
+
+    def _rows_among(self, folded: Iterable[str]) -> Array:
+        known = np.arange(len(self.weights) - SPARE_ROWS)
+        return np.pad(np.isin(known, self.terms(list(folded))), (0, SPARE_ROWS))
+
     def rows(self, terms: Array) -> Array:
         known = len(self.weights) - SPARE_ROWS
         return np.where(terms < known, terms, known + terms % SPARE_ROWS)
 
     def read(self, titles: Sequence[str], summaries: Sequence[str]) -> tuple[Array, Array]:
         """Each headline's weightiest terms, the weightiest first, and where each one stands."""
-        texts = [*map(words, titles), *(words(text[:_SUMMARY_CHARACTERS]) for text in summaries)]
-        part, owner = np.divmod(
-            np.repeat(np.arange(len(texts)), list(map(len, texts))), len(titles)
-        )
+        texts = [*titles, *(summary[:_SUMMARY_CHARACTERS] for summary in summaries)]
+        # In another language, even "the" would count as a rare word and join unrelated news.
+        read = [words(text) if _ARABIC_LETTER.search(text) else [] for text in texts]
+        text_of_word = np.repeat(np.arange(len(read)), list(map(len, read)))
+        part, owner = np.divmod(text_of_word, len(titles))
         pairs, which = np.unique(
-            owner * TERM_LIMIT + self.terms(list(chain.from_iterable(texts))), return_inverse=True
+            owner * TERM_LIMIT + self.terms(list(chain.from_iterable(read))), return_inverse=True
         )
         places = np.zeros(len(pairs), np.uint8)
         places[which[part == 0]] |= IN_TITLE
@@ -90,11 +109,12 @@ class Lexicon:
         return sums
 
     def weighings(self, terms: Array, places: Array) -> Array:
-        """Terms weighed four ways: by rarity, then by weight, in the title and in all the text."""
+        """Terms by rarity and by weight, each in the title and in all the text; then the names."""
         rows = self.rows(terms)
         scopes = (places & IN_TITLE).astype(np.float32), EMPHASIS[places]
         tables = self.rarities[rows], self.weights[rows]
-        return np.stack([table * scope for table in tables for scope in scopes])
+        weighed = [table * scope for table in tables for scope in scopes]
+        return np.stack([*weighed, self.names[rows] * scopes[1]])
 
     def terms(self, folded: Sequence[str]) -> Array:
         """The term of each word. An unknown stem gets a term of its own, by its hash."""
@@ -115,6 +135,8 @@ class Lexicon:
 
 def best_first(groups: Array, scores: Array) -> tuple[Array, Array]:
     """For items sorted by group: their order by falling score within it, and their ranks then."""
-    order = np.argsort(groups + 1 / (2 + scores.astype(np.float64)), kind="stable")
+    # Sorting whole numbers that pack the group, the score and the position is the quickest way.
+    falling = (2**24 / (2 + scores)).astype(np.int64)
+    order = np.sort((groups << 48) + (falling << 24) + np.arange(len(groups))) % 2**24
     sizes = np.bincount(groups)
     return order, np.arange(len(groups)) - (np.cumsum(sizes) - sizes)[groups]

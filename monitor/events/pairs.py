@@ -7,26 +7,31 @@ from monitor.events.window import CANDIDATES, FADING_MINUTES, NO_ROW, Found
 
 # How strongly a weighted mean favours the most similar candidates.
 _SHARPNESS = 8
+# So many of two headlines' weightiest terms are compared one by one.
+_COMPARED = 8
 
 
 def pair_features(lexicon: Lexicon, table: Array, found: Found) -> Array:
     """An array of headlines by candidates by features. The trained scorer relies on their order."""
     present = found.candidates != NO_ROW
-    ours, theirs = table[found.rows], table.take(found.candidates)
+    ours, theirs = table.take(found.rows), table.take(found.candidates)
     minutes = abs(ours["minute"][:, None] - theirs["minute"]).astype(np.float32)
     lateness = np.log1p(minutes / 60)
     our_vectors = ours["vectors"] / np.float32(127)
-    their_vectors = theirs["vectors"].astype(np.float32) / 127
+    their_vectors = theirs["vectors"] * np.float32(1 / 127)
     titles, wholes = (
         (their_vectors[:, :, which] @ our_vectors[:, which, :, None])[..., 0] for which in (0, 1)
     )
     cosines, overlaps = _shared_terms(lexicon, ours, theirs, found)
     likeness = (0.6 * wholes + 0.4 * cosines[1]) * np.exp(-minutes / FADING_MINUTES) * present
+    both_have_names = np.minimum(ours["lengths"][:, 4, None], theirs["lengths"][..., 4]) > 0.5
     columns = [
         titles,
         wholes,
         *cosines,
         *overlaps,
+        both_have_names & (cosines[-1] == 0),
+        *_differences(lexicon, ours, theirs),
         likeness,
         *_among_candidates(their_vectors[:, :, 1], likeness, lateness, present),
         lateness,
@@ -58,7 +63,7 @@ def _shared_terms(
     cosines = [
         total(our_weights[a] * their_weights[b])
         / (ours["lengths"][:, a, None] * theirs["lengths"][..., b])
-        for a, b in [(0, 0), (1, 1), (2, 2), (3, 3), (2, 3), (3, 2)]
+        for a, b in [(0, 0), (1, 1), (2, 2), (3, 3), (2, 3), (3, 2), (4, 4)]
     ]
 
     def covered(scope: Array, shared: Array) -> Array:
@@ -74,6 +79,40 @@ def _shared_terms(
         np.log1p(total(both * bursts)),
         np.log1p(total(both / (found.counts[line, slot] + 1))),
     ]
+
+
+def _differences(lexicon: Lexicon, ours: Array, theirs: Array) -> list[Array]:
+    """What each title says that the other headline has no like word for.
+
+    Reports of two disasters share most of their words, and differ in a place or in one noun.
+    """
+    our_rows, their_rows = (lexicon.rows(each["terms"][..., :_COMPARED]) for each in (ours, theirs))
+    our_places, their_places = (each["places"][..., :_COMPARED] for each in (ours, theirs))
+    our_vectors = lexicon.directions[our_rows] * np.float32(1 / 127**2)
+    their_vectors = lexicon.directions[their_rows.reshape(len(ours), -1)].astype(np.float32)
+    # The axes are the headline, its candidate, their term and our term.
+    cosines = (their_vectors @ our_vectors.transpose(0, 2, 1)).reshape(*their_rows.shape, -1)
+    our_rows, our_places = our_rows[:, None], our_places[:, None]
+
+    def among(our_chosen: Array, their_chosen: Array) -> Array:
+        return their_chosen[..., None] & our_chosen[..., None, :]
+
+    our_names, their_names = lexicon.names[our_rows], lexicon.names[their_rows]
+    names = np.where(among(our_names, their_names), cosines, -1).max(axis=(2, 3))
+    columns = [np.where(names > -1, 1 - names, 0)]
+    # The second turn leaves out names and tolls, which would hide a change in what has happened.
+    for our_own, their_own in (
+        (our_places, their_places),
+        (our_places * lexicon.happenings[our_rows], their_places * lexicon.happenings[their_rows]),
+    ):
+        alike, largest = cosines * among(our_own > 0, their_own > 0), []
+        for rows, places, axis in ((our_rows, our_own, 2), (their_rows, their_own, 3)):
+            weights = lexicon.weights[rows] * (places & IN_TITLE)
+            missing = weights * (1 - alike.max(axis=axis))
+            largest.append(missing.max(axis=2))
+            columns.append(missing.sum(axis=2) / (weights.sum(axis=2) + 1e-6))
+        columns += [*largest, np.minimum(*largest)]
+    return columns
 
 
 def _among_candidates(

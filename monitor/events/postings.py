@@ -40,25 +40,38 @@ class Postings:
 
         The lines are in time order, and none of them finds a line that follows it.
         """
-        lines, columns = np.nonzero(terms)
-        keys = (terms[lines, columns].astype(np.int64) << _MINUTE_BITS) + minutes[lines]
-        order = np.argsort(keys, kind="stable")
-        keys, lines, columns = keys[order], lines[order], columns[order]
-
-        def runs(starts: Array, lengths: Array, step: int) -> Runs:
-            table = np.zeros((2, *terms.shape), np.int32)
-            table[:, lines, columns] = starts, lengths
-            return Runs(self._rows, table[0], table[1], step)
-
+        keys, cells = _sorted_keys(terms, minutes)
         at = np.searchsorted(self._keys, keys, side="right")
-        later = runs(at, np.searchsorted(self._keys, keys + self._reach, side="right") - at, 1)
+        ends = np.searchsorted(self._keys, keys + self._reach, side="right")
+        later = self._runs(terms, cells, at, ends - at, 1)
         self._keys = np.insert(self._keys, at, keys)
-        self._rows = np.insert(self._rows, at, lines + first_row)
-        at += np.arange(len(at))
-        return runs(at - 1, at - np.searchsorted(self._keys, keys - self._reach), -1), later
+        self._rows = np.insert(self._rows, at, cells // terms.shape[1] + first_row)
+        return self._before(terms, cells, at + np.arange(len(at))), later
+
+    def earlier(self, terms: Array, minutes: Array, chosen: Array) -> Runs:
+        """The earlier rows in reach of rows that are indexed already. `chosen` marks those rows."""
+        _, cells = _sorted_keys(terms, minutes)
+        return self._before(terms, cells, np.flatnonzero(chosen[self._rows]))
 
     def renumber(self, new_rows: Array) -> None:
         """Give each row its new number, and drop those whose number is negative."""
         rows = new_rows[self._rows]
         kept = rows >= 0
         self._keys, self._rows = self._keys[kept], rows[kept]
+
+    def _before(self, terms: Array, cells: Array, at: Array) -> Runs:
+        starts = np.searchsorted(self._keys, self._keys[at] - self._reach)
+        return self._runs(terms, cells, at - 1, at - starts, -1)
+
+    def _runs(self, terms: Array, cells: Array, starts: Array, lengths: Array, step: int) -> Runs:
+        table = np.zeros((2, *terms.shape), np.int32)
+        table.reshape(2, -1)[:, cells] = starts, lengths
+        return Runs(self._rows, table[0], table[1], step)
+
+
+def _sorted_keys(terms: Array, minutes: Array) -> tuple[Array, Array]:
+    """The keys of a table of terms in the index's order, and the flat number of each one's cell."""
+    cells = np.flatnonzero(terms)
+    keys = ((terms.astype(np.int64) << _MINUTE_BITS) + minutes[:, None]).ravel()[cells]
+    order = np.argsort(keys, kind="stable")
+    return keys[order], cells[order]

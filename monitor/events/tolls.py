@@ -86,6 +86,9 @@ _PER_CENT = (words("في المئة"), words("في المائة"))
 _QUAKES = _forms("زلزال زلزالا زلزالان زلازل هزة هزات ريختر")
 _STRENGTH = _forms("قوة قوته قوتها شدة شدته شدتها درجة درجات ريختر")
 
+TOLL_WORDS = _DEAD | _HURT | _PEOPLE | _QUALIFIERS | _forms("مقتل مصرع أقل عشرات مئات قتلى جرحى")
+"""The words around a toll, which the reports of any two disasters share."""
+
 _STARTS = frozenset([*_VALUES, *_ELEVEN_STARTS, *_TWO_DEAD, *_TWO_HURT, *_TWO_PEOPLE])
 
 

@@ -37,6 +37,7 @@ _AT_ONCE = 128
 _PRIOR_HEADLINES = 50
 # Two more terms are indexed for each headline: one that every headline has, and its story.
 _EVERY, _STORY = TERMS_A_HEADLINE, TERMS_A_HEADLINE + 1
+_FIRST_STORY_TERM = 2**29
 _TOPICS = 12
 
 
@@ -54,9 +55,9 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Found:
-    """What was in reach of some new headlines. Each array has a line for each of them."""
+    """What was in reach of some headlines. Each array has a line for each of them."""
 
-    rows: slice
+    rows: Array
     candidates: Array
     """The rows that share most with it, padded with NO_ROW."""
     twins: Array
@@ -77,25 +78,34 @@ class Window:
             ("terms", np.int32, TERMS_A_HEADLINE),
             ("places", np.uint8, TERMS_A_HEADLINE),
             ("vectors", np.int8, (2, lexicon.directions.shape[1])),
-            ("traits", np.float32, 6 + _TOPICS),
-            ("lengths", np.float32, 4),
+            ("traits", np.float32, 7 + _TOPICS),
+            ("lengths", np.float32, 5),
+            ("scored", np.bool_),
             ("candidates", np.int32, CANDIDATES),
             ("chances", np.float32, CANDIDATES),
         ]
         self.table: Array = np.zeros(0, np.dtype(fields, align=True))
 
     def add(self, headlines: Sequence[Arrival]) -> Iterator[Found]:
-        """Append headlines that are in time order. Each finds only rows that precede it."""
+        """Append headlines that are in time order. Each finds only rows that precede it.
+
+        The searches run as the result is read, so a caller that ignores it does not pay for them.
+        """
         first = len(self.table)
+        # Growing in place spares a copy of the whole table. No view of it outlives a batch.
         self.table.resize(first + len(headlines), refcheck=False)
         new = self.table[first:]
-        parts = [slice(at, min(at + _AT_ONCE, len(new))) for at in range(0, len(new), _AT_ONCE)]
-        for part in parts:
-            self._describe(headlines[part], new[part])
-        indexed = [new["terms"], np.full(len(new), TERM_LIMIT), 2**29 + new["story"] % 2**29]
-        sides = self._postings.add(np.column_stack(indexed), new["minute"], first)
-        for part in parts:
-            yield self._search(slice(first + part.start, first + part.stop), part, sides)
+        for at in range(0, len(new), _AT_ONCE):
+            self._describe(headlines[at : at + _AT_ONCE], new[at : at + _AT_ONCE])
+        sides = self._postings.add(_indexed_terms(new), new["minute"], first)
+        return self._searches(np.arange(first, len(self.table)), sides)
+
+    def search_again(self, chosen: Array) -> Iterator[Found]:
+        """What the rows that `chosen` marks find among the earlier rows."""
+        if chosen.any():
+            rows = self.table.compress(chosen)
+            earlier = self._postings.earlier(_indexed_terms(rows), rows["minute"], chosen)
+            yield from self._searches(np.flatnonzero(chosen), [earlier])
 
     def retain(self, kept: Array) -> None:
         """Forget the rows for which `kept` is false."""
@@ -127,16 +137,21 @@ class Window:
                 [":" in title for title in titles],
                 np.log1p(title_terms),
                 np.log1p(lengths[:, 2]),
+                np.log1p(lengths[:, 4]),
                 lengths[:, 0] / np.sqrt(title_terms + 1e-6),
                 # The axes are principal components, so the first few tell the kind of news.
                 vectors[:, 0, :_TOPICS],
             ]
         )
 
-    def _search(self, rows: slice, part: slice, sides: Sequence[Runs]) -> Found:
-        new, minutes = self.table[rows], self.table["minute"]
+    def _searches(self, rows: Array, sides: Sequence[Runs]) -> Iterator[Found]:
+        parts = [slice(at, at + _AT_ONCE) for at in range(0, len(rows), _AT_ONCE)]
+        return (self._search(rows[part], part, sides) for part in parts)
+
+    def _search(self, rows: Array, part: slice, sides: Sequence[Runs]) -> Found:
+        new, minutes = self.table.take(rows), self.table["minute"]
         table_rows = self._lexicon.rows(new["terms"])
-        in_reach = np.add(*(side.lengths[part] for side in sides), dtype=np.float32)
+        in_reach = np.array([side.lengths[part] for side in sides], np.float32).sum(axis=0)
         counts, everything = in_reach[:, :_EVERY], in_reach[:, _EVERY, None]
         expected = _PRIOR_HEADLINES * np.exp(-self._lexicon.rarities[table_rows])
         rarities = np.log((everything + _PRIOR_HEADLINES) / (counts + 1 + expected))
@@ -165,6 +180,11 @@ class Window:
                 self.table["story"][hits] == new["story"][lines], hits, NO_ROW
             )
         return Found(rows, candidates, twins, counts, rarities)
+
+
+def _indexed_terms(rows: Array) -> Array:
+    stories = _FIRST_STORY_TERM + rows["story"] % _FIRST_STORY_TERM
+    return np.column_stack([rows["terms"], np.full(len(rows), TERM_LIMIT), stories])
 
 
 def _minute(time: datetime) -> int:

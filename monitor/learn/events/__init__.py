@@ -1,0 +1,1 @@
+"""Training the model that groups headlines into events."""
