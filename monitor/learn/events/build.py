@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def finish(lexicon: Lexicon, parts: dict[str, list[StreamRow]], out: Path) -> Re
 
     def model_file(left_out: str = "") -> BytesIO:
         learnt = [each for name in pairs if name != left_out for each in pairs[name]]
-        arrays = asdict(lexicon) | train_scorer(learnt)
+        arrays: dict[str, Any] = asdict(lexicon) | train_scorer(learnt)
         np.savez_compressed(file := BytesIO(), **arrays)
         return BytesIO(file.getvalue())
 
