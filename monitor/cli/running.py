@@ -68,12 +68,12 @@ def init(config: ConfigPath = None) -> None:
     from monitor.config.load import LOCAL_CONFIG
     from monitor.core.errors import InputError
     from monitor.core.resources import DEFAULT_CONFIG
+    from monitor.files.output import write_whole
 
     path: Path = find_config(config) or LOCAL_CONFIG
     if path.exists():
         raise InputError(f"{path} already exists; name another file with --config")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(DEFAULT_CONFIG.read_bytes())
+    write_whole(path, DEFAULT_CONFIG.read_bytes())
     typer.echo(f"Wrote {path}. Edit it, then try it with `news-monitor check`.")
 
 
@@ -112,4 +112,5 @@ def status(config: ConfigPath = None) -> None:
 
     settings = load_config(config)
     with open_database(settings.database) as database:
+        database.verify(quick=True)
         print_status(database, settings, utc_now())

@@ -107,6 +107,7 @@ def evaluate(
     from monitor.cli.results import print_heat_map, print_results
     from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
+    from monitor.files.output import write_whole
     from monitor.learn import evaluation, heat_map
     from monitor.learn.results import confusion_table
 
@@ -115,7 +116,7 @@ def evaluate(
     classifier = Classifier(model or load_config(config).model)
     tables, confusion = evaluation.report(classifier, _read_arabic(file))
     if matrix:
-        matrix.write_text(heat_map.as_svg(confusion), encoding="utf-8")
+        write_whole(matrix, heat_map.as_svg(confusion).encode())
     if output_format is TableFormat.JSON:
         print_results([*tables, confusion_table(classifier.version, confusion)], output_format)
     else:

@@ -86,8 +86,10 @@ async def _result(subject: str, trial: Awaitable[str]) -> CheckResult:
 
 
 def _database(config: Config) -> str:
-    with open_database(config.database) as database, database.write():
-        return str(database)
+    with open_database(config.database) as database:
+        database.verify()
+        with database.write():
+            return str(database)
 
 
 def _dashboard(config: Config) -> str:

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from monitor.events.gravity import read_title, stem, toll_sizes, word_keys
 from monitor.events.tolls import Toll
+from monitor.files.output import replacing
 from monitor.text.names import ANY_NAME
 
 WORD_SIZE = 32
@@ -84,7 +85,7 @@ class GravityNetwork(nn.Module):
         vectors, vector_step = _whole_numbers(self.word_vectors(torch.from_numpy(order)))
         convolution, convolution_step = _whole_numbers(self.convolution.weight.T)
         step = vector_step * convolution_step
-        with path.open("wb") as file:
+        with replacing(path) as file:
             np.savez_compressed(
                 file,
                 keys=keys,

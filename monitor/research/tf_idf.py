@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from monitor.emotion.linear import PIECES_LENGTH, WORDS_LENGTH
 from monitor.emotion.posts import pieces, post_tokens, word_terms
+from monitor.files.output import replacing
 
 # A term seen once teaches little and doubles the file, but a small corpus has few others.
 MIN_POSTS = 2
@@ -39,15 +40,16 @@ class TfIdf:
     def save(self, path: Path, weights: NDArray[np.float64], bias: NDArray[np.float64]) -> None:
         """`weights` has a column for each score. Its rows are the terms, then other features."""
         terms = self.vectors.shape[1]
-        np.savez_compressed(
-            path,
-            words=_lines(self._words),
-            pieces=_lines(self._pieces),
-            idf=np.concatenate([self._words.idf_, self._pieces.idf_]).astype(np.float16),
-            weights=weights[:terms].astype(np.float16),
-            extra_weights=weights[terms:].astype(np.float32),
-            bias=bias.astype(np.float32),
-        )
+        with replacing(path) as file:
+            np.savez_compressed(
+                file,
+                words=_lines(self._words),
+                pieces=_lines(self._pieces),
+                idf=np.concatenate([self._words.idf_, self._pieces.idf_]).astype(np.float16),
+                weights=weights[:terms].astype(np.float16),
+                extra_weights=weights[terms:].astype(np.float32),
+                bias=bias.astype(np.float32),
+            )
 
 
 def _join(words: csr_matrix, parts: csr_matrix) -> csr_matrix:

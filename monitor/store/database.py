@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, exc, inspect
+from sqlalchemy import Connection, exc, inspect, text
 
 from monitor.core.errors import StoreError
 from monitor.core.resources import MIGRATIONS, SQLITE_PREFIX
 from monitor.store.engines import postgres_engine, sqlite_engine
-from monitor.store.tables import SCHEMA_VERSION
+from monitor.store.tables import SCHEMA_VERSION, metadata
 from monitor.store.write_lock import take_write_lock
+
+LARGE_FILE_BYTES = 100 * 2**20
 
 
 class Database:
@@ -79,13 +81,20 @@ class Database:
             with self.write(long=True) as connection:
                 migrate(connection, SCHEMA_VERSION)
 
-    def verify(self) -> None:
-        """Read a whole SQLite file in search of damage. A Postgres server checks its own pages."""
-        if self.file:
-            with self.read() as connection:
-                finding = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
-            if finding != "ok":
-                raise StoreError(f"database {self} is damaged: {finding.splitlines()[-1]}")
+    def verify(self, *, quick: bool = False) -> None:
+        """Search a SQLite file for damage. A Postgres server checks its own pages.
+
+        A `quick` search of a large file leaves out the headlines and their indexes.
+        """
+        if not self.file:
+            return
+        checks = ["quick_check(1)" if quick else "integrity_check(1)"]
+        if quick and self.file.stat().st_size > LARGE_FILE_BYTES:
+            checks = [f"quick_check({name})" for name in metadata.tables if "headline" not in name]
+        with self.read() as connection:
+            for check in checks:
+                if (finding := str(connection.scalar(text(f"PRAGMA {check}")))) != "ok":
+                    raise StoreError(f"database {self} is damaged: {finding.splitlines()[-1]}")
 
     def close(self) -> None:
         self.engine.dispose()
