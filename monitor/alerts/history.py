@@ -90,6 +90,7 @@ def stored_history(
     model: Classifier | None = None,
     *,
     unlabelled: bool = False,
+    live_after_id: int = 0,
 ) -> History:
     """What other models labelled is labelled again by `model`, in memory only.
 
@@ -109,7 +110,11 @@ def stored_history(
         ids = {headline.id for headline in live.between(start, end)}
         return [each for each in relabelled(Selection(scope, start, end)) if each.id in ids]
 
-    live = Timeline(lambda start, end: load(Selection(scope, start, end), live=True), now)
+    def arrived(start: datetime, end: datetime) -> list[Counted]:
+        found = load(Selection(scope, start, end), live=True)
+        return [each for each in found if each.id > live_after_id]
+
+    live = Timeline(arrived, now)
     return History(
         live,
         Timeline(comparable, now),

@@ -23,6 +23,7 @@ from monitor.store import episodes as store
 from monitor.store import outbox
 from monitor.store.database import Database
 from monitor.store.feeds import feed_states
+from monitor.store.future import last_before_set_back
 
 ATTEMPTS = 3
 CLOCK_SKEW = timedelta(minutes=2)
@@ -104,6 +105,8 @@ class _Round:
 
     def _news_alerts(self) -> Iterator[tuple[Episode | None, Occasion]]:
         followed = {feed.outlet for feed in self.config.feeds}
+        # A clock that is behind would otherwise have old news told again.
+        old = last_before_set_back(self.connection, self.now)
         history_of = cache(
             partial(
                 stored_history, self.connection, now=self.now, feeds=self.feeds, model=self.model
@@ -111,7 +114,7 @@ class _Round:
         )
         for rule in in_speaking_order(self.config.rules):
             scope = self.config.scope_of(rule)
-            history = history_of(scope, unlabelled=rule.counts_mentions)
+            history = history_of(scope, unlabelled=rule.counts_mentions, live_after_id=old)
             watcher = watcher_of(rule, self.config, history)
             own = [episode for episode in self.episodes if episode.rule == rule.name]
             subjects = watcher.subjects(own, self.now)

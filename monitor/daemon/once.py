@@ -17,7 +17,7 @@ from monitor.store.database import Database
 def run_once(config: Config, clock: Clock = utc_now) -> None:
     """Raises MonitorError if every feed failed, or if a job did."""
     setup = Setup.of(config)
-    with prepared_database(config, clock()) as database:
+    with prepared_database(config, clock) as database:
         asyncio.run(_each_job(database, setup, clock))
 
 

@@ -41,11 +41,12 @@ class Poller:
     async def poll_due(self) -> bool:
         """Whether any feed was due. Several calls may be under way at once."""
         states, now = await asyncio.to_thread(self._states), self._clock()
-        set_back, self._last_look = now < self._last_look, now
-        if set_back or not all(self._fits(state, now) for state in states):
-            log.warning("the clock was set back or the database restored; polling starts afresh")
-            await self._worker.run(reconcile, self._database, self._config, now)
+        stepped = now < self._last_look or not self._schedule.follows_on(self._last_look, now)
+        if stepped or not all(self._fits(state, now) for state in states):
+            log.warning("the clock has stepped or the database was restored; polling starts afresh")
+            await self._worker.run(reconcile, self._database, self._config, self._clock)
             states = await asyncio.to_thread(self._states)
+        self._last_look = now
         due = {state.id for state in states if state.is_due(now)} - self._in_flight
         return bool(due and await self._poll_each(due, only_if_due=True))
 

@@ -76,7 +76,7 @@ class Service:
     def _start(self, opened: ExitStack) -> Database:
         self._setup = Setup.of(self._load_config())
         migrate_apart(self._setup.config.database)
-        database = opened.enter_context(prepared_database(self._setup.config, self._clock()))
+        database = opened.enter_context(prepared_database(self._setup.config, self._clock))
         if self._setup.config.web.enabled:
             from monitor.web.server import serving
 
@@ -114,7 +114,7 @@ class Service:
             if (config.database, config.web) != (old.config.database, old.config.web):
                 raise ConfigError("a change to `database` or [web] needs a restart")
             setup = Setup.of(config, old)
-            reconcile(database, config, self._clock())
+            reconcile(database, config, self._clock)
         except Exception as error:
             log.error(
                 "reload refused; the old config stays in use",

@@ -8,15 +8,15 @@ from datetime import datetime
 import structlog
 
 from monitor.config import Config
-from monitor.core.clock import local_day
+from monitor.core.clock import Clock
 from monitor.core.errors import ConfigError, MonitorError
 from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
 from monitor.ingest.grouping import EventModels
 from monitor.notify.destinations import verify_address
 from monitor.reports.render import FORMATS
 from monitor.store import feeds as store
+from monitor.store import future
 from monitor.store.database import Database, open_database
-from monitor.store.future import bring_back_times, withdraw_reports
 
 # More would gain little on batches this small, and a server may have dozens of cores.
 MODEL_THREADS = 2
@@ -58,24 +58,36 @@ class Setup:
 
 
 @contextmanager
-def prepared_database(config: Config, now: datetime) -> Iterator[Database]:
+def prepared_database(config: Config, clock: Clock) -> Iterator[Database]:
     with open_database(config.database) as database, database.sole_daemon():
-        reconcile(database, config, now)
+        reconcile(database, config, clock)
         yield database
 
 
-def reconcile(database: Database, config: Config, now: datetime) -> None:
+def reconcile(database: Database, config: Config, clock: Clock) -> None:
     """Make the database agree with the config and the clock, and every working feed due now."""
-    if now.year < EARLIEST_YEAR:
+    if (now := clock()).year < EARLIEST_YEAR:
         raise MonitorError(f"the clock says {now:%Y-%m-%d}, so it has not been set")
     with database.write() as connection:
-        bring_back_times(connection, now, config.polling.schedule.lease)
-        for days in withdraw_reports(connection, now, local_day(now, config.timezone)):
-            log.warning("report withdrawn; the clock was ahead when it was issued", days=days.name)
-            for extension in FORMATS:
-                (config.reports.folder / f"{days.name}{extension}").unlink(missing_ok=True)
+        # Another daemon may have written while this one waited for the lock.
+        now = clock()
+        future.bring_back_work(connection, now, config.polling.schedule.lease)
         store.register(connection, config.feeds, now)
         if database.file:
             # No other daemon can hold a lease on this file.
             ids = [state.id for state in store.feed_states(connection, config.feeds)]
             store.lease(connection, ids, None)
+    _undo_a_clock_that_was_ahead(database, config, clock())
+
+
+def _undo_a_clock_that_was_ahead(database: Database, config: Config, now: datetime) -> None:
+    with database.read() as connection:
+        if not future.clock_was_ahead(connection, now):
+            return
+    # The history goes last, since it is what shows after a crash that there is more to undo.
+    future.bring_back_headlines(database, now)
+    with database.write() as connection:
+        for days in future.bring_back_history(connection, now, config.timezone):
+            log.warning("report withdrawn; the clock was ahead when it was issued", days=days.name)
+            for extension in FORMATS:
+                (config.reports.folder / f"{days.name}{extension}").unlink(missing_ok=True)

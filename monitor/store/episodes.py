@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, select
 
 from monitor.core.notice import Episode, Notice
+from monitor.core.schedule import CLOCK_SKEW
 from monitor.store.rows import insert_one
 from monitor.store.tables import episodes, notices, silences
 
@@ -77,7 +78,9 @@ def past_silences(connection: Connection, now: datetime, limit: int) -> Sequence
 
 
 def active_silences(connection: Connection, now: datetime) -> Sequence[Row[Any]]:
-    query = select(silences).where(silences.c.ends > now).order_by(silences.c.id)
+    """A clock that is set back brings no old silence to life."""
+    active = (silences.c.started <= now + CLOCK_SKEW, silences.c.ends > now)
+    query = select(silences).where(*active).order_by(silences.c.id)
     return connection.execute(query).all()
 
 

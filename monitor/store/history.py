@@ -59,5 +59,9 @@ def uptime_during(connection: Connection, start: datetime, end: datetime) -> Seq
 
 
 def first_run(connection: Connection) -> datetime | None:
-    started: datetime | None = connection.scalar(select(func.min(uptime.c.started)))
+    """The first span or the latest one says when. Any other may be that of a wrong clock."""
+    ends = [select(end(uptime.c.id)).scalar_subquery() for end in (func.min, func.max)]
+    started: datetime | None = connection.scalar(
+        select(func.min(uptime.c.started)).where(uptime.c.id.in_(ends))
+    )
     return started

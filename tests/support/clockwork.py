@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from monitor.daemon.jobs import Jobs
-from monitor.daemon.startup import Setup, prepared_database
+from monitor.daemon.startup import Setup, prepared_database, reconcile
 from monitor.daemon.worker import Worker
 from monitor.health.verdict import health
 
@@ -14,6 +14,7 @@ class Clockwork:
     def __init__(self, runner, config, now):
         self.runner, self.config, self.now = runner, config, now
         self.database = self.jobs = None
+        self.worker = Worker()
 
     def tick(self, after=timedelta(0), *, skip=()):
         """Run each job to its end, and then deliver what the reports have queued."""
@@ -22,18 +23,29 @@ class Clockwork:
         for name in (*timetable, *timetable.keys() & {"delivery"}):
             self.runner.run(timetable[name].run())
 
+    def reload(self, setup):
+        reconcile(self.database, setup.config, self.clock)
+        self.runner.run(self.jobs.aclose())
+        self.begin(setup)
+
+    def begin(self, setup):
+        self.config, self.jobs = setup.config, Jobs(self.database, setup, self.worker, self.clock)
+
+    def clock(self):
+        return self.now
+
     def health(self):
         return health(self.database, self.config, self.now)[1]
 
 
 @contextmanager
-def running(config, now):
-    with asyncio.Runner() as runner, prepared_database(config, now) as database:
-        daemon, worker = Clockwork(runner, config, now), Worker()
+def running(config, now, setup=None):
+    with prepared_database(config, lambda: now) as database, asyncio.Runner() as runner:
+        daemon = Clockwork(runner, config, now)
         daemon.database = database
-        daemon.jobs = Jobs(database, Setup.of(config), worker, lambda: daemon.now)
+        daemon.begin(setup or Setup.of(config))
         try:
             yield daemon
         finally:
             runner.run(daemon.jobs.aclose())
-            runner.run(worker.aclose())
+            runner.run(daemon.worker.aclose())
