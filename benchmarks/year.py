@@ -1,0 +1,54 @@
+"""A simulated year of the daemon under random faults. It fails loudly.
+
+python -m benchmarks.year [--days 365] [--seed 0] [--database sqlite|postgres]
+"""
+
+import argparse
+import gc
+import logging
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+
+from monitor.cli.logs import configure_logging
+from tests.support.postgres import running_server
+from tests.support.simulation.play import open_play
+
+FAULT_CHANCE = 0.15
+READINGS = 12
+# Libraries and caches are still being loaded until every kind of fault has come once.
+SETTLED_AFTER = 3
+MOST_GROWTH = 1.1
+
+
+def simulate(kind, days, seed):
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        url = f"sqlite:///{folder}/monitor.db"
+        if kind == "postgres":
+            url = stack.enter_context(running_server()).url
+        play, sizes = stack.enter_context(open_play(seed, url, folder)), []
+        for part in range(READINGS):
+            play.run(len(range(part, days, READINGS)), FAULT_CHANCE)
+            gc.collect()
+            sizes.append(round(psutil.Process().memory_info().rss / 1e6))
+        complaints = play.finish()
+    print(f"{kind}, {days} days, seed {seed}")
+    for name, count in sorted(play.counts.items()):
+        print(f"  {name}: {count:,}")
+    print("  MB resident after each twelfth:", *sizes, flush=True)
+    assert not complaints, "\n".join(complaints)
+    assert sizes[-1] < MOST_GROWTH * sizes[SETTLED_AFTER - 1], "memory grew"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--database", choices=["sqlite", "postgres"])
+    options = parser.parse_args()
+    configure_logging(logging.ERROR)
+    for kind in [options.database] if options.database else ["sqlite", "postgres"]:
+        simulate(kind, options.days, options.seed)
