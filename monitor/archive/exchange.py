@@ -23,6 +23,7 @@ from monitor.core.clock import day_start, local_day
 from monitor.core.emotions import EMOTIONS, Emotion
 from monitor.core.headline import Headline, Precision, Title, event_name, story_name
 from monitor.core.selection import Selection
+from monitor.files.output import json_on_one_line
 from monitor.files.spreadsheet import write_csv
 from monitor.ingest.identity import Entry
 from monitor.sources.dates import YEARS, Moment
@@ -73,9 +74,7 @@ def exported(
 
 def write_json_lines(out: TextIO, records: Iterable[Record]) -> None:
     for record in records:
-        # JSON allows these three inside a string, but many programs would break the line at them.
-        line = _to_json(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-        out.write(line.replace("\x85", "\\u0085") + "\n")
+        out.write(json_on_one_line(_to_json(record)) + "\n")
 
 
 def write_table(out: TextIO, records: Iterable[Record]) -> None:

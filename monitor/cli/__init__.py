@@ -72,7 +72,7 @@ def main() -> None:
         prepare_to_run()
     if sys.stderr.isatty():
         progress.display.set(_progress_bar)
-    # Imports and rows make few cycles, and looking for them often takes a tenth of the time.
+    # Commands make few reference cycles, and frequent searches for them take a tenth of the time.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
@@ -92,5 +92,5 @@ def main() -> None:
             )
         raise
     finally:
-        # Spares the exit a last search through every imported module.
+        # Freezing saves the collector from searching every imported module once more at exit.
         gc.freeze()

@@ -4,7 +4,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from monitor.cli.opening import opened, read_config
 from monitor.cli.options import ConfigPath, duration_of
+from monitor.core.clock import utc_now
+from monitor.core.errors import InputError
 
 commands = typer.Typer()
 silence = typer.Typer(help="Add, list and end silences. Alerts are still recorded, but not sent.")
@@ -31,23 +34,17 @@ def backtest(
 ) -> None:
     """Replay stored history and show what the rules would have told. Nothing is sent."""
     from monitor.alerts.backtest import Backtest
-    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.filters import Period
     from monitor.cli.backtest_output import print_episodes, print_messages, print_suggestion
     from monitor.cli.terminal import say
-    from monitor.config import load_config
     from monitor.config.base import require_known
-    from monitor.core.clock import utc_now
-    from monitor.core.errors import InputError
     from monitor.ingest.grouping import group_all_waiting
-    from monitor.store.database import open_database
 
-    settings = load_config(config)
+    settings = read_config(config)
     if suggest is not None and layout == "jsonl":
         raise InputError("--suggest prints settings and no messages, so it has no --format jsonl")
     period = Period.read(since, until, settings.timezone, utc_now())
-    with open_database(settings.database, create=False) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings, create=False) as (database, settings):
         if rule:
             require_known("rule", rule, [each.name for each in settings.rules])
         rules = [each for each in settings.rules if rule in (None, each.name)]
@@ -81,31 +78,24 @@ def add(
     config: ConfigPath = None,
 ) -> None:
     """Send nothing for a while. An alert still firing afterwards is sent then."""
-    from monitor.alerts.watchlists import with_stored_watchlists
-    from monitor.config import load_config
     from monitor.config.base import require_known
-    from monitor.core.clock import utc_now
-    from monitor.core.errors import InputError
-    from monitor.store.database import open_database
     from monitor.store.episodes import add_silence
-    from monitor.text.outlets import outlet_key
     from monitor.wording.notices import local_time
 
-    settings, now = load_config(config), utc_now()
-    with open_database(settings.database) as database:
-        settings = with_stored_watchlists(database, settings)
-    rules = settings.silenceable
-    if rule is not None:
-        require_known("rule", rule, list(rules))
-    if outlet is not None:
-        spellings = {outlet_key(feed.outlet): feed.outlet for feed in settings.feeds}
-        outlet = spellings.get(outlet_key(outlet), outlet)
-        require_known("outlet", outlet, sorted(spellings.values()))
-        if rule and not rules[rule]:
-            raise InputError(f"rule {rule!r} is not per_outlet, so --outlet would silence nothing")
-    ends = now + duration_of("--for", length)
-    with open_database(settings.database) as database, database.write() as connection:
-        number = add_silence(connection, rule, outlet, reason, now, ends)
+    now = utc_now()
+    with opened(read_config(config)) as (database, settings):
+        if rule is not None:
+            require_known("rule", rule, list(settings.silenceable))
+        if outlet is not None:
+            (outlet,) = settings.as_feeds_spell([outlet])
+            require_known("outlet", outlet, sorted({feed.outlet for feed in settings.feeds}))
+            if rule and not settings.silenceable[rule]:
+                raise InputError(
+                    f"rule {rule!r} is not per_outlet, so --outlet would silence nothing"
+                )
+        ends = now + duration_of("--for", length)
+        with database.write() as connection:
+            number = add_silence(connection, rule, outlet, reason, now, ends)
     typer.echo(f"Silence {number} lasts until {local_time(ends, settings.timezone)}.")
 
 
@@ -113,12 +103,8 @@ def add(
 def list_silences(config: ConfigPath = None) -> None:
     """List the silences in force."""
     from monitor.cli.status import print_silences
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
-    from monitor.store.database import open_database
 
-    settings = load_config(config)
-    with open_database(settings.database) as database, database.read() as connection:
+    with opened(read_config(config)) as (database, settings), database.read() as connection:
         print_silences(connection, settings, utc_now())
 
 
@@ -128,13 +114,9 @@ def end(
     config: ConfigPath = None,
 ) -> None:
     """End a silence now."""
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
-    from monitor.core.errors import InputError
-    from monitor.store.database import open_database
     from monitor.store.episodes import end_silence
 
-    with open_database(load_config(config).database) as database, database.write() as connection:
+    with opened(read_config(config)) as (database, _), database.write() as connection:
         if not end_silence(connection, number, utc_now()):
             raise InputError(f"no silence {number} is in force; see `news-monitor silence list`")
     typer.echo(f"Silence {number} has ended.")

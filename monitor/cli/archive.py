@@ -7,12 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
+from monitor.cli.opening import opened, read_config
 from monitor.cli.options import ConfigPath
+from monitor.core.clock import utc_now
+from monitor.core.errors import InputError
 
 commands = typer.Typer()
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
 
@@ -40,24 +43,19 @@ def import_archives(
     config: ConfigPath = None,
 ) -> None:
     """Load archived headlines: cleaned, de-duplicated and labelled. Safe to repeat."""
-    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.importer import Importer
     from monitor.archive.rows import ImportOptions
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
     from monitor.emotion.classifier import Classifier
     from monitor.ingest.grouping import group_all_waiting
     from monitor.sources.dates import DayOrder, zone_named
-    from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
 
-    settings, now = load_config(config), utc_now()
+    settings, now = read_config(config), utc_now()
     zone = zone_named(timezone) if timezone else None
     options = ImportOptions(
         outlet, zone, DayOrder(date_order) if date_order else None, keep_undated
     )
-    with open_database(settings.database) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings) as (database, settings):
         importer = Importer(database, Classifier(settings.model), settings, options, now, _refused)
         for file in files:
             importer.import_file(file)
@@ -80,7 +78,7 @@ def _refused(place_and_cause: str) -> None:
 @commands.command(rich_help_panel="Data")
 def export(
     output_format: Annotated[
-        Format | None,
+        ExportFormat | None,
         typer.Option("--format", help="Default: csv if --out ends in .csv, else jsonl."),
     ] = None,
     out: Annotated[
@@ -109,26 +107,20 @@ def export(
     config: ConfigPath = None,
 ) -> None:
     """Write stored headlines, oldest first, in a form that imports back."""
-    from monitor.alerts.watchlists import with_stored_watchlists
     from monitor.archive.exchange import exported, write_json_lines, write_table
     from monitor.archive.filters import Period, read_selection
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
-    from monitor.core.errors import InputError
     from monitor.files.output import open_output
     from monitor.ingest.grouping import group_all_waiting
-    from monitor.store.database import open_database
     from monitor.store.listing import count_pruned
 
-    settings = load_config(config)
+    settings = read_config(config)
     suffix = out.suffix.lower() if out else ""
     if suffix in (".xlsx", ".xls", ".tsv", ".db"):
         raise InputError(f"export writes CSV or JSON Lines, not {suffix}; name a .csv or a .jsonl")
-    is_csv = output_format is Format.CSV if output_format else suffix == ".csv"
+    is_csv = output_format is ExportFormat.CSV if output_format else suffix == ".csv"
     write = write_table if is_csv else write_json_lines
     period = Period.read(since, until, settings.timezone, utc_now())
-    with open_database(settings.database) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings) as (database, settings):
         group_all_waiting(database)
         with database.read() as connection:
             selection = read_selection(

@@ -1,11 +1,13 @@
 """The `classify` command."""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitor.cli.opening import read_config
 from monitor.cli.options import ConfigPath
 
 commands = typer.Typer()
@@ -42,8 +44,6 @@ def classify(
     config: ConfigPath = None,
 ) -> None:
     """Label headlines with the emotion they evoke. Lines that are not Arabic get no label."""
-    from functools import partial
-
     from monitor.cli.line_input import text_batches
     from monitor.cli.line_output import (
         as_json,
@@ -53,7 +53,6 @@ def classify(
         print_records,
         with_irony,
     )
-    from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
     from monitor.emotion.irony import IronyDetector
     from monitor.emotion.social import SocialClassifier
@@ -61,7 +60,7 @@ def classify(
     if model == "social":
         records_of = partial(post_records, SocialClassifier(), explain=explain)
     else:
-        classifier = Classifier(model or load_config(config).model, threads=1)
+        classifier = Classifier(model or read_config(config).model, threads=1)
         records_of = partial(headline_records, classifier, explain=explain)
     if irony:
         records_of = partial(with_irony, IronyDetector(), records_of)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from monitor.cli.opening import read_config
 from monitor.cli.options import ConfigPath
+from monitor.core.errors import ConfigError, InputError
 
 HEADLINES_SHOWN = 5
 
@@ -32,8 +34,6 @@ def feeds(
     config: ConfigPath = None,
 ) -> None:
     """List the configured feeds, add one, or exchange them with a feed reader as OPML."""
-    from monitor.config import load_config
-    from monitor.core.errors import InputError
     from monitor.files.output import open_output
     from monitor.sources.opml import read_opml, write_opml
     from monitor.sources.subscribe import add_feeds
@@ -48,11 +48,11 @@ def feeds(
         added = len(add_feeds(config_file, listed))
         typer.echo(f"Feeds added to {config_file}: {added}. Already there: {len(listed) - added}.")
     if export_to:
-        opml = write_opml(load_config(config).feeds)
+        opml = write_opml(read_config(config).feeds)
         with open_output(export_to) as out:
             out.write(opml)
     if not (add or import_from or export_to):
-        configured = load_config(config).feeds
+        configured = read_config(config).feeds
         width = max((len(feed.address) for feed in configured), default=0)
         # The name comes last, where right-to-left text cannot disturb the columns.
         for feed in configured:
@@ -64,7 +64,6 @@ def feeds(
 
 def _file_to_add_to(config: Path | None) -> Path:
     from monitor.config import find_config
-    from monitor.core.errors import ConfigError
 
     if not (config_file := find_config(config)):
         raise ConfigError("there is no config file to add feeds to; run `news-monitor init`")
@@ -75,8 +74,6 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
     import asyncio
 
     from monitor.cli.terminal import say
-    from monitor.config import load_config
-    from monitor.core.errors import InputError
     from monitor.core.feed import shown_address
     from monitor.net.links import is_web_address, without_credentials
     from monitor.sources.discovery import Found, find_feed
@@ -85,7 +82,7 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
     from monitor.sources.subscribe import add_feeds, outlet_for
     from monitor.text.clean import clean_title
 
-    settings = load_config(config_file)
+    settings = read_config(config_file)
     url = address if "://" in address else f"https://{address}"
     if not is_web_address(url):
         raise InputError("--add takes the http or https address of a feed or a home page")

@@ -14,6 +14,7 @@ from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.explain import drivers
 from monitor.emotion.irony import IronyDetector
 from monitor.emotion.posts import without_links
+from monitor.files.output import json_on_one_line
 from monitor.text.clean import MAX_TITLE_CHARACTERS, clean_title, plain_text
 from monitor.text.normalise import is_arabic
 
@@ -68,15 +69,11 @@ def _records(
     return records
 
 
-def as_json(record: Record) -> bytes:
-    # JSON allows three Unicode line breaks inside a string, but many readers split lines there.
-    line = to_json(record)
-    for separator in "\x85\u2028\u2029":
-        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
-    return line
+def as_json(record: Record) -> str:
+    return json_on_one_line(to_json(record).decode())
 
 
-def as_text(record: Record) -> bytes:
+def as_text(record: Record) -> str:
     """Label, its probability and the text, between tabs. Words that drove it are [marked]."""
     emotion = record["emotion"]
     label = f"{emotion}\t{record['probabilities'][emotion]:.2f}" if emotion else "-\t-"
@@ -85,18 +82,18 @@ def as_text(record: Record) -> bytes:
     marked = {driver["word"] for driver in record.get("explanation") or ()}
     words = plain_text(record["text"][:MAX_TITLE_CHARACTERS]).split()
     text = " ".join(f"[{word}]" if word in marked else word for word in words)
-    return f"{label}\t{text}".encode()
+    return f"{label}\t{text}"
 
 
 def print_records(
     batches: Iterable[Sequence[str]],
     records_of: Callable[[Sequence[str]], list[Record]],
-    render: Callable[[Record], bytes],
+    render: Callable[[Record], str],
 ) -> None:
     """Work on several batches at once, and print each as soon as those before it are printed."""
 
     def lines_of(batch: Sequence[str]) -> bytes:
-        return b"".join([render(record) + b"\n" for record in records_of(batch)])
+        return "".join([render(record) + "\n" for record in records_of(batch)]).encode()
 
     def write(lines: Future[bytes]) -> None:
         sys.stdout.buffer.write(lines.result())

@@ -20,7 +20,7 @@ def configure_logging(level: int = logging.INFO) -> None:
     shared: list[Processor] = [
         structlog.stdlib.add_log_level,
         structlog.processors.TimeStamper("iso"),
-        # Plain tracebacks: the richer renderers print local variables.
+        # Tracebacks are plain, because richer ones print local variables, which may be secret.
         structlog.processors.format_exc_info,
     ]
     structlog.configure(

@@ -12,6 +12,6 @@ def prepare_to_run() -> None:
     # Until the daemon listens for it, SIGHUP would end the process.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     if "--once" not in sys.argv and not ALLOCATOR_SETTINGS.keys() <= os.environ.keys():
-        # They are read only when a program starts. The operator's own values are kept.
+        # glibc reads its settings only at start, so the process restarts. Values already set stay.
         command = [sys.executable, *sys.orig_argv[1:]]
         os.execve(sys.executable, command, {**ALLOCATOR_SETTINGS, **os.environ})

@@ -1,12 +1,19 @@
-"""`report` and `serve`."""
+"""The `report` and `serve` commands."""
 
+import signal
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from monitor.cli.opening import opened, read_config
 from monitor.cli.options import ConfigPath
+from monitor.core.clock import DAY, local_day, utc_now
+from monitor.core.errors import InputError, StoreError
+from monitor.core.period import checked_days, parse_day
 
 commands = typer.Typer()
 
@@ -40,26 +47,19 @@ def report(
     config: ConfigPath = None,
 ) -> None:
     """Write the report of a day or a range of days."""
-    from monitor.alerts.watchlists import with_stored_watchlists
-    from monitor.config import load_config
-    from monitor.core.clock import DAY, local_day, utc_now
-    from monitor.core.errors import InputError
-    from monitor.core.period import checked_days, parse_day
     from monitor.files.output import write_whole
     from monitor.ingest.grouping import group_all_waiting
     from monitor.reports.build import build_report, issued_report
     from monitor.reports.render import format_of, render_report
-    from monitor.store.database import open_database
 
-    settings, now = load_config(config), utc_now()
+    settings, now = read_config(config), utc_now()
     extension = format_of(out) if out else ".md"
     today = local_day(now, settings.timezone)
     first = parse_day(day or to or str(today - DAY))
     days = checked_days(first, parse_day(to) if to else first)
     if first > today:
         raise InputError(f"{first} has not begun in {settings.timezone}")
-    with open_database(settings.database) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings) as (database, settings):
         group_all_waiting(database)
         with database.read() as connection:
             found = (
@@ -87,20 +87,13 @@ def serve(
     config: ConfigPath = None,
 ) -> None:
     """Serve the dashboard and the API, without polling."""
-    import signal
-    import time
-    from contextlib import suppress
-
     from monitor.alerts.watchlists import with_stored_watchlists
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
-    from monitor.core.errors import StoreError
     from monitor.ingest.grouping import group_all_waiting
     from monitor.store.database import open_database
     from monitor.store.tallies import cache_tallies
     from monitor.web.server import serving
 
-    loaded = load_config(config)
+    loaded = read_config(config)
     chosen = {name: value for name, value in (("host", host), ("port", port)) if value is not None}
     settings = loaded.model_copy(update={"web": loaded.web.model_copy(update=chosen)})
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -111,7 +104,7 @@ def serve(
     ):
         typer.echo(url)
         while True:
-            # The pages say so themselves if the database is down.
+            # Serving goes on while the database is down, and the pages report the outage.
             with suppress(StoreError):
                 group_all_waiting(database)
                 scopes = with_stored_watchlists(database, settings).counted_scopes

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from monitor.cli.opening import opened, read_config
 from monitor.cli.options import ConfigPath, TableFormat
 from monitor.core.errors import InputError
 
@@ -99,12 +100,10 @@ def agreement(
 ) -> None:
     """Measure how far labellers agree (Fleiss' kappa), and give their majority labels."""
     from monitor.cli.results import print_results
-    from monitor.config import load_config
     from monitor.files.output import open_output
     from monitor.files.spreadsheet import write_csv
     from monitor.learn.results import ResultTable
     from monitor.research.agreement import majority_labels, read_votes, summary
-    from monitor.store.database import open_database
     from monitor.store.labels import labels_by_story
 
     if file:
@@ -114,7 +113,7 @@ def agreement(
     elif labeller:
         raise InputError("--labeller names a column, so it needs a FILE")
     else:
-        with open_database(load_config(config).database) as database, database.read() as connection:
+        with opened(read_config(config)) as (database, _), database.read() as connection:
             votes = labels_by_story(connection)
     tables = [
         summary(votes),

@@ -2,12 +2,15 @@
 
 import gc
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitor.cli.opening import read_config
 from monitor.cli.options import ConfigPath
+from monitor.core.clock import utc_now
+from monitor.core.errors import InputError
+from monitor.core.resources import DEFAULT_CONFIG
 
 commands = typer.Typer()
 
@@ -24,19 +27,18 @@ def run(
     import asyncio
 
     from monitor.cli.logs import configure_logging
-    from monitor.config import load_config
 
     configure_logging()
     if once:
         from monitor.daemon.once import run_once
 
-        run_once(load_config(config))
+        run_once(read_config(config))
     else:
         from monitor.daemon.service import Service
 
         # Commands put off collecting garbage to be quick. The daemon has to stay small.
         gc.set_threshold(700)
-        asyncio.run(Service(lambda: load_config(config)).run())
+        asyncio.run(Service(lambda: read_config(config)).run())
 
 
 @commands.command(rich_help_panel="Run")
@@ -66,11 +68,9 @@ def init(config: ConfigPath = None) -> None:
     """Write a commented config. An existing file is never overwritten."""
     from monitor.config import find_config
     from monitor.config.load import LOCAL_CONFIG
-    from monitor.core.errors import InputError
-    from monitor.core.resources import DEFAULT_CONFIG
     from monitor.files.output import write_whole
 
-    path: Path = find_config(config) or LOCAL_CONFIG
+    path = find_config(config) or LOCAL_CONFIG
     if path.exists():
         raise InputError(f"{path} already exists; name another file with --config")
     write_whole(path, DEFAULT_CONFIG.read_bytes())
@@ -88,11 +88,11 @@ def check(
     import asyncio
 
     from monitor.cli.terminal import say
-    from monitor.config import find_config, load_config
+    from monitor.config import find_config
     from monitor.daemon.check import CheckResult
     from monitor.daemon.check import check as try_everything
 
-    settings = load_config(config)
+    settings = read_config(config)
     results = [CheckResult("ok", "config", str(find_config(config) or "the built-in one"))]
     results += asyncio.run(try_everything(settings, notify))
     for result in results:
@@ -106,11 +106,9 @@ def check(
 def status(config: ConfigPath = None) -> None:
     """Show feeds, current shares, alerts and undelivered messages."""
     from monitor.cli.status import print_status
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
     from monitor.store.database import open_database
 
-    settings = load_config(config)
+    settings = read_config(config)
     with open_database(settings.database) as database:
         database.verify(quick=True)
         print_status(database, settings, utc_now())

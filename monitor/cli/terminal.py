@@ -32,5 +32,5 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def _console() -> Console:
     console = Console()
-    # Wrapped lines would defeat grep.
+    # Piped output is wide, so that a row stays on one line for grep.
     return console if console.is_terminal else Console(width=PIPED_WIDTH)

@@ -1,4 +1,4 @@
-"""The `train` and `evaluate` commands."""
+"""The `train`, `evaluate` and `rebuild-gravity` commands."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from monitor.cli.opening import read_config
 from monitor.cli.options import ConfigPath, TableFormat
 from monitor.core.errors import InputError
 
@@ -48,7 +49,6 @@ def train(
 ) -> None:
     """Fine-tune the model in use on your labels, or train one from nothing, and compare the two."""
     from monitor.cli.results import print_results
-    from monitor.config import load_config
     from monitor.emotion.classifier import SHIPPED_MODEL, Classifier
     from monitor.learn import retraining
     from monitor.learn.labelled import hold_out
@@ -56,7 +56,7 @@ def train(
     from monitor.learn.recipe.build import follow
     from monitor.learn.recipe.settings import read_recipe
 
-    settings = load_config(config)
+    settings = read_config(config)
     in_use = settings.model or SHIPPED_MODEL
     _check_new_model_path(out)
     if sentences and not recipe:
@@ -105,7 +105,6 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled headlines, and draw its confusion matrix."""
     from monitor.cli.results import print_heat_map, print_results
-    from monitor.config import load_config
     from monitor.emotion.classifier import Classifier
     from monitor.files.output import write_whole
     from monitor.learn import evaluation, heat_map
@@ -113,7 +112,7 @@ def evaluate(
 
     if matrix and matrix.suffix.lower() != ".svg":
         raise InputError("the matrix is drawn as SVG; give --matrix a name that ends in .svg")
-    classifier = Classifier(model or load_config(config).model)
+    classifier = Classifier(model or read_config(config).model)
     tables, confusion = evaluation.report(classifier, _read_arabic(file))
     if matrix:
         write_whole(matrix, heat_map.as_svg(confusion).encode())

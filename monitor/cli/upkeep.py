@@ -7,7 +7,11 @@ from typing import Annotated
 
 import typer
 
+from monitor.cli.opening import opened, read_config
 from monitor.cli.options import ConfigPath, duration_of
+from monitor.core.clock import DAY, local_day, utc_now
+from monitor.core.errors import InputError
+from monitor.core.progress import track
 
 commands = typer.Typer()
 
@@ -15,20 +19,14 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="Model")
 def reclassify(config: ConfigPath = None) -> None:
     """Label stored history with the current model. Keeps corrections; safe to interrupt."""
-    from monitor.alerts.watchlists import with_stored_watchlists
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
-    from monitor.core.progress import track
     from monitor.emotion.classifier import Classifier
     from monitor.ingest import labelling
-    from monitor.store.database import open_database
     from monitor.store.headlines import count_labelled_by_others
     from monitor.store.tallies import cache_tallies
 
-    settings = load_config(config)
+    settings = read_config(config)
     classifier = Classifier(settings.model)
-    with open_database(settings.database) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings) as (database, settings):
         with database.read() as connection:
             waiting = count_labelled_by_others(connection, classifier.version)
         batches = labelling.reclassify(database, classifier)
@@ -45,17 +43,15 @@ def backup(
     config: ConfigPath = None,
 ) -> None:
     """Save the whole database as a SQLite file, consistently, while the daemon runs."""
-    from monitor.config import load_config
-    from monitor.core.clock import utc_now
     from monitor.store.backup import back_up
     from monitor.store.database import open_database
     from monitor.store.headlines import count_headlines
 
-    # Stopping in the way that Ctrl-C does removes the partial file.
+    # SIGTERM is treated as Ctrl-C, so that the partial file is removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if file.is_dir() or not file.suffix:
         file /= f"monitor-{utc_now():%Y%m%dT%H%M%SZ}.db"
-    with open_database(load_config(config).database, create=False) as database:
+    with open_database(read_config(config).database, create=False) as database:
         back_up(database, file)
         with database.read() as connection:
             typer.echo(f"Saved {file}, with {count_headlines(connection):,} headlines.")
@@ -74,20 +70,18 @@ def copy(
     config: ConfigPath = None,
 ) -> None:
     """Copy everything to an empty database: move from SQLite to Postgres, or restore a backup."""
-    from monitor.config import load_config
-    from monitor.core.errors import InputError
     from monitor.store.backup import copy_all, open_backup
     from monitor.store.database import open_database
 
     if not (to or backup_file):
         raise InputError("name a database with --to, or a backup with --from")
-    configured = load_config(config).database
+    configured = read_config(config).database
     with ExitStack() as stack:
         if backup_file:
             source = stack.enter_context(open_backup(backup_file))
         else:
             source = stack.enter_context(open_database(configured, create=False))
-            # What a running daemon stored meanwhile would be left behind.
+            # No daemon may run, because what it stored during the copy would be left behind.
             stack.enter_context(source.sole_daemon())
         target = stack.enter_context(open_database(to or configured))
         copy_all(source, target)
@@ -104,19 +98,13 @@ def prune(
     config: ConfigPath = None,
 ) -> None:
     """Delete the text of old headlines. Trends stay, and pruned items never come back as new."""
-    from monitor.alerts.watchlists import with_stored_watchlists
-    from monitor.config import load_config
-    from monitor.core.clock import DAY, local_day, utc_now
-    from monitor.core.errors import InputError
     from monitor.store import pruning
-    from monitor.store.database import open_database
 
-    settings, age = load_config(config), duration_of("--older-than", older_than)
+    settings, age = read_config(config), duration_of("--older-than", older_than)
     if age < DAY:
         raise InputError('--older-than must be at least "1d"; m means minutes, so a month is 30d')
     before = utc_now() - age
-    with open_database(settings.database, create=False) as database:
-        settings = with_stored_watchlists(database, settings)
+    with opened(settings, create=False) as (database, settings):
         if dry_run:
             with database.read() as connection:
                 count = pruning.count_prunable(connection, before)

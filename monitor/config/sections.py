@@ -187,8 +187,8 @@ class Config(Section):
         watched = next((w.scope for w in self.watchlists if w.name == rule.watchlist), EVERYTHING)
         return replace(
             watched,
-            outlets=self._as_feeds_spell(rule.outlets),
-            exclude_outlets=self._as_feeds_spell(rule.exclude_outlets),
+            outlets=self.as_feeds_spell(rule.outlets),
+            exclude_outlets=self.as_feeds_spell(rule.exclude_outlets),
             sections=rule.sections,
             exclude_sections=rule.exclude_sections,
         )
@@ -198,7 +198,7 @@ class Config(Section):
         """The scopes whose daily counts are worth keeping."""
         return [EVERYTHING, *(watchlist.scope for watchlist in self.watchlists)]
 
-    def _as_feeds_spell(self, outlets: Iterable[str]) -> tuple[str, ...]:
+    def as_feeds_spell(self, outlets: Iterable[str]) -> tuple[str, ...]:
         return tuple(self._outlet_spellings.get(outlet_key(name), name) for name in outlets)
 
     @cached_property
@@ -250,7 +250,7 @@ class Config(Section):
             where = f"rule {rule.name!r}"
             _all_known(where, "webhook", rule.webhooks, webhooks)
             if outlets:
-                named = self._as_feeds_spell(rule.outlets + rule.exclude_outlets)
+                named = self.as_feeds_spell(rule.outlets + rule.exclude_outlets)
                 _all_known(where, "outlet", named, outlets)
             _no_near_miss(where, rule.sections + rule.exclude_sections, sections)
             if rule.watchlist:

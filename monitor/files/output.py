@@ -24,6 +24,11 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
             out.detach()
 
 
+def json_on_one_line(text: str) -> str:
+    """Escape the three line breaks that JSON allows in a string. Many readers split at them."""
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file whole or not at all, making its folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
