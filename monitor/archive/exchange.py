@@ -26,7 +26,7 @@ from monitor.core.selection import Selection
 from monitor.files.output import json_on_one_line
 from monitor.files.spreadsheet import write_csv
 from monitor.ingest.identity import Entry
-from monitor.sources.dates import YEARS, Moment
+from monitor.sources.dates import PUBLISHING_YEARS, Moment
 from monitor.store.headlines import PROBABILITY_COLUMNS
 from monitor.store.labels import labels_of
 from monitor.store.listing import oldest_first
@@ -89,7 +89,7 @@ def write_table(out: TextIO, records: Iterable[Record]) -> None:
 
 
 def _plausible(moment: datetime) -> datetime:
-    if moment.year not in YEARS:
+    if moment.year not in PUBLISHING_YEARS:
         raise ValueError("the year is out of range")
     return moment
 

@@ -76,7 +76,7 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
     from monitor.cli.terminal import say
     from monitor.core.feed import shown_address
     from monitor.net.links import is_web_address, without_credentials
-    from monitor.sources.discovery import Found, find_feed
+    from monitor.sources.discovery import DiscoveredFeed, find_feed
     from monitor.sources.fetch import Fetcher
     from monitor.sources.opml import Subscription
     from monitor.sources.subscribe import add_feeds, outlet_for
@@ -87,7 +87,7 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
     if not is_web_address(url):
         raise InputError("--add takes the http or https address of a feed or a home page")
 
-    async def find() -> Found:
+    async def find() -> DiscoveredFeed:
         async with Fetcher(settings.polling.timeout.total_seconds(), 1) as fetcher:
             return await find_feed(fetcher, url, settings.timezone)
 

@@ -88,8 +88,8 @@ def _zone(name: object) -> ZoneInfo:
 Zone = Annotated[ZoneInfo, BeforeValidator(_zone)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
-Period = Annotated[Duration, AfterValidator(_longer_than_zero)]
-ConfigPath = Annotated[Path, AfterValidator(beside_config)]
+PositiveDuration = Annotated[Duration, AfterValidator(_longer_than_zero)]
+PathBesideConfig = Annotated[Path, AfterValidator(beside_config)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Emotions = Annotated[

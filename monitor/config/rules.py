@@ -14,7 +14,15 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.config.base import AnyCase, Duration, Emotions, Name, Period, Section, suggestion
+from monitor.config.base import (
+    AnyCase,
+    Duration,
+    Emotions,
+    Name,
+    PositiveDuration,
+    Section,
+    suggestion,
+)
 from monitor.core.kinds import SCALES, SHARE_UNITS, Scale
 from monitor.core.query import Not, all_of, any_term
 from monitor.core.selection import Scope
@@ -51,8 +59,10 @@ def _number_or_auto(written: object, validate: ValidatorFunctionWrapHandler) -> 
 
 
 Threshold = Annotated[float, Field(gt=0)]
-Term = Annotated[Name, AfterValidator(_has_a_word)]
-Terms = Annotated[tuple[Term, ...], BeforeValidator(_split_at_commas), Field(max_length=MAX_TERMS)]
+WrittenTerm = Annotated[Name, AfterValidator(_has_a_word)]
+Terms = Annotated[
+    tuple[WrittenTerm, ...], BeforeValidator(_split_at_commas), Field(max_length=MAX_TERMS)
+]
 
 
 def _readable(query: str) -> str:
@@ -87,16 +97,16 @@ class Watchlist(Section):
 class Rule(Section):
     name: Name
     kind: Annotated[str, AnyCase] = "share"
-    window: Period = timedelta(minutes=90)
+    window: PositiveDuration = timedelta(minutes=90)
     warning: Annotated[Threshold | Literal["auto"] | None, WrapValidator(_number_or_auto)] = None
     critical: Threshold | None = None
     clear: Threshold | None = None
     per_week: float = Field(default=6, ge=0.1, le=100)
     min_headlines: int = Field(default=20, ge=1)
     hold: Duration = timedelta(0)
-    remind_every: Period | None = None
-    update_every: Period = timedelta(hours=3)
-    baseline: Period = timedelta(days=7)
+    remind_every: PositiveDuration | None = None
+    update_every: PositiveDuration = timedelta(hours=3)
+    baseline: PositiveDuration = timedelta(days=7)
     emotions: Emotions | None = None
     per_outlet: bool = False
     outlets: tuple[Name, ...] = ()

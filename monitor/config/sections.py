@@ -15,10 +15,10 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 
 from monitor.config.base import (
     AnyCase,
-    ConfigPath,
     Emotions,
     Name,
-    Period,
+    PathBesideConfig,
+    PositiveDuration,
     Secret,
     Section,
     WebAddress,
@@ -44,7 +44,7 @@ EMAIL_DESTINATION = "email"
 # Each kind names a module in monitor/notify/channels.
 WebhookKind = Literal["slack", "json", "apprise"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-Address = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
+EmailAddress = Annotated[str, Field(pattern=r"^[^@\s,;]+@[^@\s,;]+$")]
 
 
 def _revealed_address(secret: Secret, what: str) -> str | None:
@@ -54,17 +54,17 @@ def _revealed_address(secret: Secret, what: str) -> str | None:
     return url
 
 
-class FeedSection(Section, Feed, frozen=True):
+class ConfiguredFeed(Section, Feed, frozen=True):
     outlet: Name
     url: WebAddress = Field(repr=False)
     section: Name | None = None
     timezone: Zone | None = None
-    silent_after: Period | None = None
+    silent_after: PositiveDuration | None = None
 
 
 class Polling(Section):
-    interval: Period = timedelta(minutes=5)
-    timeout: Period = timedelta(seconds=30)
+    interval: PositiveDuration = timedelta(minutes=5)
+    timeout: PositiveDuration = timedelta(seconds=30)
     connections_per_host: int = Field(default=4, ge=1, le=64)
 
     @property
@@ -73,8 +73,8 @@ class Polling(Section):
 
 
 class Health(Section):
-    failing_after: Period = timedelta(hours=1)
-    silent_after: Period = timedelta(days=2)
+    failing_after: PositiveDuration = timedelta(hours=1)
+    silent_after: PositiveDuration = timedelta(days=2)
     webhooks: tuple[Name, ...] | None = None
     heartbeat_url: Secret = Secret()
 
@@ -110,7 +110,7 @@ class Reports(Section):
     enabled: bool = True
     at: time = time(7)
     weekly_on: Annotated[Weekday, AnyCase] | None = None
-    folder: ConfigPath = Field(default=Path("reports"), validate_default=True)
+    folder: PathBesideConfig = Field(default=Path("reports"), validate_default=True)
     webhooks: tuple[Name, ...] | None = None
 
     def last_day_due(self, now: datetime, zone: ZoneInfo) -> date:
@@ -133,8 +133,8 @@ class Email(Section):
     security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
     username: str | None = None
     password: Secret = Secret()
-    sender: Address
-    to: tuple[Address, ...] = Field(min_length=1)
+    sender: EmailAddress
+    to: tuple[EmailAddress, ...] = Field(min_length=1)
     alerts: bool = False
 
 
@@ -151,14 +151,14 @@ class Config(Section):
     timezone: Zone = ZoneInfo("Asia/Riyadh")
     language: Annotated[Language, AnyCase] = "en"
     negative: Emotions = NEGATIVE
-    model: ConfigPath | None = None
+    model: PathBesideConfig | None = None
     public_url: WebAddress | None = None
     polling: Polling = Polling()
     health: Health = Health()
     reports: Reports = Field(default={}, validate_default=True)
     email: Email | None = None
     web: Web = Web()
-    feeds: tuple[FeedSection, ...] = ()
+    feeds: tuple[ConfiguredFeed, ...] = ()
     watchlists: tuple[Watchlist, ...] = ()
     alerts: tuple[Rule, ...] = DEFAULT_RULES
     webhooks: tuple[Webhook, ...] = ()
@@ -227,7 +227,9 @@ class Config(Section):
 
     @field_validator("feeds")
     @classmethod
-    def _spell_each_outlet_one_way(cls, feeds: tuple[FeedSection, ...]) -> tuple[FeedSection, ...]:
+    def _spell_each_outlet_one_way(
+        cls, feeds: tuple[ConfiguredFeed, ...]
+    ) -> tuple[ConfiguredFeed, ...]:
         first = {outlet_key(feed.outlet): feed.outlet for feed in reversed(feeds)}
         return told_apart(
             f.model_copy(update={"outlet": first[outlet_key(f.outlet)]}) for f in feeds

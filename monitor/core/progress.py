@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-Step = TypeVar("Step")
+T = TypeVar("T")
 Display = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 display: ContextVar[Display] = ContextVar("display", default=lambda steps, *_: steps)
 
 
-def track(steps: Iterable[Step], description: str, total: int | None = None) -> Iterable[Step]:
+def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     return display.get()(steps, description, total)

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from monitor.core.clock import Clock
 from monitor.core.feed import FeedMemory, FeedState
 from monitor.daemon.readers import Readers
-from monitor.daemon.reading import Reading, read_body
+from monitor.daemon.reading import CleanedFeed, read_body
 from monitor.daemon.startup import Setup
 from monitor.daemon.worker import Worker
 from monitor.ingest.entries import Source
@@ -102,7 +102,7 @@ class Intake:
         just_polled = self._schedule.follows_on(state.last_success, answer.at)
         source = Source(state.outlet, self._zone, state.feed.section, state.id, (), just_polled)
 
-        async def read(skip: Collection[int]) -> Reading:
+        async def read(skip: Collection[int]) -> CleanedFeed:
             return await self.readers.run(
                 partial(read_body, fetched, state.feed, source, skip, answer.at)
             )
@@ -125,7 +125,7 @@ class Intake:
             "unread_cause": reading.unread_cause,
         }
 
-    def _has_a_known_key(self, reading: Reading, trust: Trust) -> bool:
+    def _has_a_known_key(self, reading: CleanedFeed, trust: Trust) -> bool:
         keys = {key for entry in reading.entries for key in entry.own_keys()}
         with self._database.read() as connection:
             return bool(key_owners(connection, keys - trust.distrusted))

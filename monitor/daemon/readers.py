@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 
-from monitor.daemon.reading import Reading, prepare_process
+from monitor.daemon.reading import CleanedFeed, prepare_process
 from monitor.daemon.worker import Worker
 
 # Fewer waiting bodies than this are read sooner than a process could start.
@@ -22,7 +22,7 @@ class Readers:
         self._queued = 0
         self._turn = asyncio.Lock()
 
-    async def run(self, read: Callable[[], Reading]) -> Reading:
+    async def run(self, read: Callable[[], CleanedFeed]) -> CleanedFeed:
         """`read` must be picklable."""
         self._queued += 1
         try:

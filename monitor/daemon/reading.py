@@ -18,7 +18,7 @@ from monitor.sources.parse import ParsedFeed, parse_feed
 
 
 @dataclass(frozen=True)
-class Reading:
+class CleanedFeed:
     entries: list[Entry]
     digests: frozenset[int]
     skipped: int
@@ -43,13 +43,13 @@ def parse_answer(
 
 def read_body(
     fetched: Fetched, feed: Feed, source: Source, skip: Collection[int], now: datetime
-) -> Reading:
+) -> CleanedFeed:
     """Leaves out the entries whose digests are in `skip`. Raises FeedError."""
     parsed = parse_answer(fetched, feed, source.zone, skip, now)
     source = replace(source, outlet_names=parsed.outlet_names)
     entries = [entry for item in parsed.items if (entry := to_entry(item, source, now))]
     cause = mode(parsed.refused) if parsed.refused else None
-    return Reading(entries, parsed.digests, parsed.skipped, len(parsed.refused), cause)
+    return CleanedFeed(entries, parsed.digests, parsed.skipped, len(parsed.refused), cause)
 
 
 def prepare_process() -> None:

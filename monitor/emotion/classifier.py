@@ -15,7 +15,7 @@ from monitor.core.errors import ModelError
 from monitor.core.resources import MODELS
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, encode, groups_of_one_length, unpack
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 
 SHIPPED_MODEL = MODELS / "headlines.onnx"
 # A batch is kept small so that its activations stay in the processor's cache.
@@ -72,7 +72,7 @@ class Classifier(EmotionModel):
         if metadata.get("features") != FEATURES_VERSION:
             raise ModelError(f"{path} is not an emotion model for this version of news-monitor")
         self._decision = Decision(**json.loads(metadata["decision"]))
-        self._subjects = Subjects(json.loads(metadata.get("subjects", "[]")))
+        self._subjects = CorrectedSubjects(json.loads(metadata.get("subjects", "[]")))
         self.version: str = metadata["version"]
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:

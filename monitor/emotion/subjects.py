@@ -20,7 +20,7 @@ def written_forms(subject: str) -> set[str]:
     return {attach(prefix, article + subject + ending) for prefix, article, ending in parts}
 
 
-class Subjects:
+class CorrectedSubjects:
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.names = list(dict.fromkeys(names))
         self._forms = {name: written_forms(name) for name in self.names}

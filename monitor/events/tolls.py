@@ -7,7 +7,7 @@ from monitor.text.normalise import fold, words
 from monitor.text.numbers import NUMBER_WORDS
 from monitor.text.prefixes import ARTICLE, BI, LI, WA, definite_prefixes, particles
 
-Counted = Literal["dead", "hurt", "magnitude", "other"]
+TollKind = Literal["dead", "hurt", "magnitude", "other"]
 
 MAX_MAGNITUDE = 10
 # A number this large is a forecast or a population at risk.
@@ -164,7 +164,7 @@ def _from_digits(digits: str) -> float:
     return float(f"{number[1]}.{number[2] or 0}") if number else 0
 
 
-def _counted(tokens: list[str], at: int, end: int, value: float) -> Counted:
+def _counted(tokens: list[str], at: int, end: int, value: float) -> TollKind:
     """What the number in `tokens[at:end]` counts."""
     before, after = tokens[max(0, at - REACH - 1) : at], tokens[end : end + 3]
     noun = after[0] if after else ""

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from monitor.core.headline import Headline
 from monitor.ingest.identity import Entry, find, is_republished
-from monitor.store.headlines import earlier_tellings, key_owners
+from monitor.store.headlines import key_owners, last_of_each_story
 from monitor.store.listing import by_ids
 
 
@@ -14,7 +14,7 @@ class Matcher:
     """Reads all that it needs at once. Add to `known` what is stored afterwards."""
 
     def __init__(self, connection: Connection, entries: Sequence[Entry]) -> None:
-        tellings = earlier_tellings(connection, [entry.headline for entry in entries])
+        tellings = last_of_each_story(connection, [entry.headline for entry in entries])
         retold = [(entry, told) for entry, told in zip(entries, tellings, strict=True) if told]
         keys = [key for entry in entries for key in (*entry.own_keys(), entry.title_key())]
         keys += [key for entry, _ in retold for key in entry.neighbouring_title_keys()]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from monitor.core.emotions import NEGATIVE
 from monitor.emotion.decision import negative_chance
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 from monitor.learn.labelled import Example, texts_of
 from monitor.learn.model import Model, common_keys, table_positions
 from monitor.learn.network import WordTable
@@ -24,7 +24,11 @@ MIN_REHEARSED = 500
 
 
 def learn_subjects(
-    model: Model, subjects: Subjects, rows: Sequence[Example], news: Sequence[str], seed: int
+    model: Model,
+    subjects: CorrectedSubjects,
+    rows: Sequence[Example],
+    news: Sequence[str],
+    seed: int,
 ) -> None:
     """Train only the vectors that headlines on `subjects` read, so no other label can change.
 
@@ -39,8 +43,8 @@ def learn_subjects(
     targets = np.vstack([emotion_targets(rows), model.probabilities(kept)])
     texts += kept
 
-    model.subjects = Subjects([*subjects.names, *model.subjects.names])
-    plain = replace(model, subjects=Subjects())
+    model.subjects = CorrectedSubjects([*subjects.names, *model.subjects.names])
+    plain = replace(model, subjects=CorrectedSubjects())
     own_keys = np.setdiff1d(_keys(model, texts), _keys(plain, texts))
     before = _add_keys(model, own_keys)
     trained = torch.zeros(len(before), 1)

@@ -11,7 +11,7 @@ from monitor.core.emotions import Emotion
 from monitor.emotion.classifier import EmotionModel
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import encode, groups_of_one_length, unpack
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 from monitor.learn.network import Shape, TwoLevelCNN, WordTable
 
 MAX_ROWS = 180_000
@@ -50,7 +50,7 @@ class Model(EmotionModel):
     vocabulary: NDArray[np.int64]
     network: TwoLevelCNN
     decision: Decision = field(default_factory=Decision)
-    subjects: Subjects = field(default_factory=Subjects)
+    subjects: CorrectedSubjects = field(default_factory=CorrectedSubjects)
 
     @classmethod
     def untrained(cls, vocabulary: NDArray[np.int64], shape: Shape, seed: int = 0) -> "Model":

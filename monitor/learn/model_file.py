@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from monitor.emotion.classifier import Classifier
 from monitor.emotion.decision import Decision
 from monitor.emotion.features import FEATURES_VERSION, VIEWS
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 from monitor.files.output import write_whole
 from monitor.learn.model import Model
 from monitor.learn.network import Shape, TwoLevelCNN, WordTable
@@ -122,5 +122,5 @@ def load_model(path: Path) -> Model:
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     vocabulary = helper.get_node_attr_value(exported.graph.node[0], "keys_int64s")
     decision = Decision(**json.loads(metadata["decision"]))
-    subjects = Subjects(json.loads(metadata.get("subjects", "[]")))
+    subjects = CorrectedSubjects(json.loads(metadata.get("subjects", "[]")))
     return Model(np.array(vocabulary), network, decision, subjects)

@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.core.emotions import NEGATIVE
 from monitor.emotion.classifier import EmotionModel
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 from monitor.learn.evaluation import MEASURES, comparison_table, evaluate
 from monitor.learn.fine_tuning import learn_corrections, learn_sample, learn_subjects
 from monitor.learn.labelled import Example, read_written, texts_of
@@ -33,7 +33,7 @@ _MUST_RAISE_ONE = MEASURES["accuracy"], MEASURES["negative F1"]
 class Lesson:
     """What some labelled rows may change, and the other headlines that show what did."""
 
-    subjects: Subjects
+    subjects: CorrectedSubjects
     is_sample: bool
     """Whether the rows off those subjects stand for all news, and so may move its share."""
     changes_all: bool
@@ -66,7 +66,7 @@ def plan_lesson(
 
     agreed = np.equal(old.labels(texts), [row.label for row in rows])
     corrected = [text for text, same in zip(texts, agreed, strict=True) if not same]
-    subjects = Subjects() if is_sample else find_subjects(corrected, news)
+    subjects = CorrectedSubjects() if is_sample else find_subjects(corrected, news)
     rest = agreed[[not subjects.of(text) for text in texts]]
     elsewhere = not subjects.names or bool((~rest).sum() > IGNORED_PART * len(corrected))
     if is_sample is None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import log
 
-from monitor.emotion.subjects import Subjects, words_and_pairs, written_forms
+from monitor.emotion.subjects import CorrectedSubjects, words_and_pairs, written_forms
 from monitor.text.normalise import is_arabic
 from monitor.text.prefixes import SHORTEST_STEM, without_article
 from monitor.text.stop_words import STOP_WORDS
@@ -18,7 +18,7 @@ MIN_COVERED = 0.6
 MAX_SUBJECTS, CANDIDATES = 6, 100
 
 
-def find_subjects(texts: Sequence[str], news: Sequence[str]) -> Subjects:
+def find_subjects(texts: Sequence[str], news: Sequence[str]) -> CorrectedSubjects:
     """A few words or pairs of words that cover most of `texts` and are much rarer in `news`.
 
     A word that mostly comes with a subject already found is passed over. In headlines about one
@@ -41,4 +41,4 @@ def find_subjects(texts: Sequence[str], news: Sequence[str]) -> Subjects:
         if len(named - covered) >= needed and len(names) < MAX_SUBJECTS:
             names.append(name)
             covered |= named
-    return Subjects(names if len(covered) >= MIN_COVERED * len(own) else ())
+    return CorrectedSubjects(names if len(covered) >= MIN_COVERED * len(own) else ())

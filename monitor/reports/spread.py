@@ -20,7 +20,7 @@ MOST_HEADLINES = 500
 
 
 @dataclass(frozen=True)
-class Spread:
+class EventSpread:
     lead: Headline
     event: Event | None
     """None if the headline waits to be grouped, or the event has no Arabic title left."""
@@ -40,10 +40,10 @@ class Spread:
         return sorted(known, key=_published_by)
 
 
-def spread_of(connection: Connection, headline: Headline) -> Spread:
+def spread_of(connection: Connection, headline: Headline) -> EventSpread:
     """The event that a headline belongs to now."""
     if headline.event is None:
-        return Spread(headline, None, {headline.outlet: [headline]}, 1)
+        return EventSpread(headline, None, {headline.outlet: [headline]}, 1)
     ids = event_members(connection, headline.event)
     by_outlet = defaultdict(list)
     for each in sorted(by_ids(connection, ids[:MOST_HEADLINES]).values(), key=_published_by):
@@ -51,7 +51,7 @@ def spread_of(connection: Connection, headline: Headline) -> Spread:
     labelled = counted(connection, Selection(event=headline.event))
     event = next(iter(main_events(labelled, partial(by_ids, connection), 1)), None)
     lead = by_ids(connection, [event.lead])[event.lead] if event else headline
-    return Spread(lead, event, dict(by_outlet), len(ids))
+    return EventSpread(lead, event, dict(by_outlet), len(ids))
 
 
 def _published_by(headline: Headline) -> tuple[datetime, int]:

@@ -82,7 +82,7 @@ class DeepCnn:
         )
 
 
-class TwoLevelCnn:
+class StackedCnn:
     """A third CNN over the outputs of the ReLU network and the shifted one.
 
     Level one's outputs on its own training rows are nearly perfect, and would teach level two

@@ -25,7 +25,7 @@ from monitor.learn.network import SHIFTED_RELU_FLOOR
 from monitor.learn.results import Cell, ResultTable, confusion_table
 from monitor.learn.training import train_and_predict
 from monitor.research import splits
-from monitor.research.deep_cnn import DeepCnn, TwoLevelCnn
+from monitor.research.deep_cnn import DeepCnn, StackedCnn
 from monitor.research.splits import Split
 from monitor.text.normalise import fold, strip_marks
 
@@ -50,7 +50,7 @@ _ESTIMATORS: dict[str, Callable[[int], Any]] = {
     "linear-svm": lambda seed: LinearSVC(C=0.3, tol=1e-2, random_state=seed),
     "cnn-relu": partial(DeepCnn, 0.0),
     "cnn-shifted": partial(DeepCnn, SHIFTED_RELU_FLOOR),
-    "cnn-two-level": TwoLevelCnn,
+    "cnn-two-level": StackedCnn,
 }
 SHIPPED = "shipped"
 METHODS = (*_ESTIMATORS, SHIPPED)
@@ -60,7 +60,7 @@ _STEMMER = Stemmer.Stemmer("arabic")
 
 
 @dataclass(frozen=True)
-class Trial:
+class MethodResult:
     """One method on one split."""
 
     confusion: Confusion
@@ -106,7 +106,7 @@ def study(
         [
             (
                 *contender,
-                *_cross_validated([trials[contender].confusion for trials in validated]),
+                *_cross_validated([results[contender].confusion for results in validated]),
                 *tested[contender].confusion.scores,
                 tested[contender].cpu_seconds,
             )
@@ -129,14 +129,16 @@ def _cross_validated(by_fold: Sequence[Confusion]) -> tuple[Cell, Cell, Cell]:
     return pooled.accuracy, variance, pooled.macro_f1
 
 
-def _try_all(contenders: Sequence[Contender], split: Split, seed: int) -> dict[Contender, Trial]:
+def _try_all(
+    contenders: Sequence[Contender], split: Split, seed: int
+) -> dict[Contender, MethodResult]:
     vectors = {kind: _vectors(split, kind) for kind in {kind for _, kind in contenders}}
-    trials = {}
+    results = {}
     for method, kind in contenders:
         started = time.process_time()
         predicted = _predict(method, split, *vectors[kind], seed=seed)
-        trials[method, kind] = Trial(split.judge(predicted), time.process_time() - started)
-    return trials
+        results[method, kind] = MethodResult(split.judge(predicted), time.process_time() - started)
+    return results
 
 
 def _vectors(split: Split, kind: str | None) -> tuple[Any, Any]:
@@ -160,7 +162,7 @@ def _predict(method: str, split: Split, train: Any, test: Any, seed: int) -> lis
         return train_and_predict(texts, labels, texts_of(split.test), seed)
     names, numbers = np.unique(labels, return_inverse=True)
     estimator = _ESTIMATORS[method](seed)
-    if isinstance(estimator, TwoLevelCnn):
+    if isinstance(estimator, StackedCnn):
         estimator.fit(train, numbers, splits.duplicate_groups(texts))
     else:
         estimator.fit(train, numbers)

@@ -16,7 +16,7 @@ from monitor.text.normalise import fold
 
 MAX_DATE_CHARACTERS = 120
 # Zero timestamps (1970, 0001, Excel's 1899) mean "unknown".
-YEARS = range(1971, 2200)
+PUBLISHING_YEARS = range(1971, 2200)
 _HIJRI_YEARS = range(1343, 1501)
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -91,7 +91,7 @@ def read_date(
         force_zone = False  # A Unix time has no zone to get wrong.
     else:
         day, clock = _read_words(" ".join(fold(text).replace("−", "-").split()), order)
-    if day.year not in YEARS:
+    if day.year not in PUBLISHING_YEARS:
         raise ValueError("the year is out of range")
     named = None if force_zone or clock is None else clock.tzinfo
     local = datetime.combine(day, clock or time.min, named or zone)

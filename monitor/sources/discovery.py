@@ -27,14 +27,14 @@ _FEED_TYPES = {f"application/{kind}xml" for kind in ("rss+", "atom+", "rdf+", ""
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class DiscoveredFeed:
     url: str
     final_url: str
     """Where `url` redirects to."""
     feed: ParsedFeed
 
 
-async def find_feed(fetcher: Fetcher, url: str, zone: ZoneInfo) -> Found:
+async def find_feed(fetcher: Fetcher, url: str, zone: ZoneInfo) -> DiscoveredFeed:
     """The feed at the address, else one that its page advertises, else the site's news sitemap.
 
     Raises FeedError.
@@ -63,7 +63,7 @@ class _Search:
     tried: set[str] = field(default_factory=set)
     failures: dict[str, str] = field(default_factory=dict)
 
-    async def follow(self, leads: list[str], named_by: Fetched) -> Found | None:
+    async def follow(self, leads: list[str], named_by: Fetched) -> DiscoveredFeed | None:
         """The first lead that is a feed with headlines, or is an index that leads to one."""
         for url in leads[:MAX_LEADS]:
             if not (answer := await self.get(url, named_by)):
@@ -96,9 +96,9 @@ async def _fetch(fetcher: Fetcher, url: str, named_by: str | None = None) -> Fet
     return answer
 
 
-def _found(url: str, answer: Fetched, zone: ZoneInfo) -> Found:
+def _found(url: str, answer: Fetched, zone: ZoneInfo) -> DiscoveredFeed:
     feed = parse_feed(answer.body, url=answer.url, content_type=answer.content_type, zone=zone)
-    return Found(url, answer.url, feed)
+    return DiscoveredFeed(url, answer.url, feed)
 
 
 def _advertised(page: Fetched) -> list[str]:

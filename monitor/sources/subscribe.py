@@ -12,7 +12,7 @@ from monitor.config import load_config
 from monitor.core.feed import Feed
 from monitor.files.output import replacing
 from monitor.net.links import without_credentials
-from monitor.sources.discovery import Found
+from monitor.sources.discovery import DiscoveredFeed
 from monitor.sources.opml import MAX_NAME_CHARACTERS, Subscription
 from monitor.text.decode import decode
 
@@ -20,7 +20,7 @@ from monitor.text.decode import decode
 _AGGREGATORS = ("news.google.com", "feeds.feedburner.com", "rsshub.app", "rss-bridge.org")
 
 
-def outlet_for(found: Found, asked: str, configured: Iterable[Feed]) -> str:
+def outlet_for(found: DiscoveredFeed, asked: str, configured: Iterable[Feed]) -> str:
     """The one configured outlet of the same site, else the feed's title, else the site's name."""
     sites = {_site(asked), _site(found.url), _site(found.final_url)}.difference(_AGGREGATORS)
     outlets = {feed.outlet for feed in configured if _site(feed.url) in sites}

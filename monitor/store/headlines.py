@@ -39,7 +39,7 @@ def key_owners(connection: Connection, keys: Iterable[int]) -> dict[int, int]:
     }
 
 
-def earlier_tellings(connection: Connection, seen: Sequence[Headline]) -> list[int | None]:
+def last_of_each_story(connection: Connection, seen: Sequence[Headline]) -> list[int | None]:
     """For each headline, the id of the last one of its story that its outlet has stored."""
     query = select(_column.outlet_id, _column.story, func.max(_column.id))
     query = query.group_by(_column.story, _column.outlet_id)

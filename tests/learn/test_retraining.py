@@ -10,7 +10,7 @@ from monitor.cli import app
 from monitor.core.emotions import NEGATIVE
 from monitor.emotion.classifier import SHIPPED_MODEL
 from monitor.emotion.decision import Decision
-from monitor.emotion.subjects import Subjects
+from monitor.emotion.subjects import CorrectedSubjects
 from monitor.learn.labelled import Example, hold_out, read_written, texts_of
 from monitor.learn.model_file import load_model
 from monitor.learn.retraining import fine_tune, judge, plan_lesson
@@ -54,7 +54,7 @@ def test_corrections_on_one_subject_are_learnt_and_change_nothing_else(tmp_path,
         ["neutral"] * 2,
         ["fear", "neutral"],
     )
-    others = [text for text in NEWS if not Subjects(["يمن"]).of(text)]
+    others = [text for text in NEWS if not CorrectedSubjects(["يمن"]).of(text)]
     assert tuned.probabilities(others) == pytest.approx(classifier.probabilities(others), abs=1e-5)
     assert load_model(tmp_path / "new.onnx").labels(unseen) == ["fear", "neutral"]
 
@@ -78,7 +78,7 @@ def test_a_word_that_comes_with_the_subject_is_no_subject():
 
 
 def test_a_subject_is_a_whole_word_in_any_form():
-    named = Subjects(["مصر", "كاس العالم"]).of
+    named = CorrectedSubjects(["مصر", "كاس العالم"]).of
     assert [named(text) for text in ("وفد بمصر", "للمصريين", "لكأس العالم", "مصرع سائق")] == [
         *("مصر", "مصر", "كاس العالم", None)
     ]

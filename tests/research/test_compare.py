@@ -75,7 +75,7 @@ def test_level_two_learns_only_from_rows_that_level_one_never_saw(monkeypatch):
     watch("fit")
     watch("predict_proba")
     groups = np.arange(40) // 2
-    deep_cnn.TwoLevelCnn(0).fit(identity(40, format="csr"), groups % 2, groups)
+    deep_cnn.StackedCnn(0).fit(identity(40, format="csr"), groups % 2, groups)
     assert (len(seen["fit"]), len(seen["predict_proba"])) == (15, 5)
     assert not seen["fit"] & seen["predict_proba"]
 

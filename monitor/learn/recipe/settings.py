@@ -13,7 +13,7 @@ from monitor.learn.model import MAX_ROWS
 from monitor.learn.network import Shape
 from monitor.learn.training import Hyperparameters
 
-Share = Annotated[float, Field(gt=0, lt=1)]
+Proportion = Annotated[float, Field(gt=0, lt=1)]
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Distillation:
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Recipe:
-    held_out: Share = 0.15
-    negative_share: Share | None = None
+    held_out: Proportion = 0.15
+    negative_share: Proportion | None = None
     """The mix of news to calibrate for. Default: that of the held-out rows."""
     written_headlines: bool = False
     max_rows: PositiveInt = MAX_ROWS
