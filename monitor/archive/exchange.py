@@ -153,7 +153,7 @@ class Restored(BaseModel):
         return self
 
     def moment(self, zone: ZoneInfo) -> Moment:
-        """A date is the one written, whatever zone the export was made in."""
+        """When it was published. A bare date stays as written, whatever the export's zone."""
         if self.precision == "date":
             return Moment(day_start(self.published.date(), zone), date_only=True)
         return Moment(self.published)
@@ -162,7 +162,7 @@ class Restored(BaseModel):
         headline = entry.headline
         headline.precision = self.precision
         if self.titles:
-            # Its present title may be that of another headline of the same outlet and day.
+            # The first title identifies it, because another headline may have its present one.
             entry.normalised = normalise(self.titles[0].title)
         headline.first_seen, headline.raw_title = self.first_seen, self.raw_title
         headline.sections = self.sections

@@ -23,7 +23,7 @@ from monitor.store.rows import chunks
 # A batch is one transaction, so its size bounds how long a running daemon waits for an import.
 ROWS_PER_BATCH = 2_000
 
-# In UTF-8 or UTF-16, with or without a byte-order mark.
+# A saved feed starts with "<", in UTF-8 or UTF-16, with or without a byte-order mark.
 _MARKUP = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<")
 
 
@@ -35,7 +35,7 @@ class Counts:
 
 
 class Importer:
-    """Each batch commits alone, so an interrupted import is finished by running it again."""
+    """Stores files a batch at a time, so an interrupted import is finished by running it again."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Importer:
                 refuse(row.line, str(error))
 
     def _feed(self, path: Path) -> Iterator[Accepted]:
-        from monitor.sources.parse import parse_feed  # Tables need no feedparser.
+        from monitor.sources.parse import parse_feed  # Importing feedparser is slow.
 
         options = self._reader.options
         if path.stat().st_size > MAX_FEED_BYTES:

@@ -14,7 +14,7 @@ from monitor.core.clock import day_start, local_day
 from monitor.core.errors import InputError
 from monitor.core.headline import Label
 from monitor.core.item import Item
-from monitor.core.outlet import Outlet
+from monitor.core.outlet import MAX_NAME_CHARACTERS, Outlet
 from monitor.core.schedule import CLOCK_SKEW
 from monitor.files.tables import BadRowHandler, TableRow, read_table
 from monitor.ingest.entries import Source, to_entry
@@ -27,8 +27,6 @@ from monitor.store.outlets import KnownOutlets
 from monitor.text.clean import plain_text, title_fault
 from monitor.text.garbled import is_garbled
 from monitor.text.normalise import normalise
-
-MAX_OUTLET_CHARACTERS = 100
 
 COLUMNS: dict[str, tuple[str, ...]] = {
     "title": ("headline", "العنوان", "عنوان الخبر", "الخبر", "text", "النص"),
@@ -55,9 +53,9 @@ _ALL_COLUMNS = COLUMNS | dict.fromkeys(sorted(_EXPORT_ONLY), ())
 @dataclass(frozen=True)
 class ImportOptions:
     outlet: str | None = None
-    """For rows that name none."""
+    """The outlet of rows that name none."""
     zone: ZoneInfo | None = None
-    """For times that name none, if not the config's."""
+    """The zone of times that name none, if it is not the config's."""
     order: DayOrder | None = None
     keep_undated: bool = False
 
@@ -166,10 +164,10 @@ class ArchiveReader:
     def _outlet(self, written: str) -> Outlet:
         written = written or self.options.outlet or ""
         if written not in self._as_written:
-            name = plain_text(written[: 2 * MAX_OUTLET_CHARACTERS])
+            name = plain_text(written[: 2 * MAX_NAME_CHARACTERS])
             if not normalise(name):
                 raise ValueError("the outlet is missing")
-            if len(name) > MAX_OUTLET_CHARACTERS or is_garbled(name):
+            if len(name) > MAX_NAME_CHARACTERS or is_garbled(name):
                 raise ValueError("the outlet's name is garbled or too long")
             if name not in self._outlets:
                 self.new_outlets.append(name)

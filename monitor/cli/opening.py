@@ -1,4 +1,4 @@
-"""How a command gets its config and its database. Both are slow to import, so that waits."""
+"""How a command gets its config and its database. The slow imports wait until one asks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

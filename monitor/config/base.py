@@ -22,6 +22,7 @@ from pydantic import (
 from monitor.core.clock import parse_duration
 from monitor.core.emotions import Emotion
 from monitor.core.errors import ConfigError, InputError
+from monitor.core.outlet import MAX_NAME_CHARACTERS
 from monitor.net.links import is_web_address
 
 SECRET_FORMS = ("", "_env", "_file")
@@ -50,7 +51,7 @@ class Secret:
 
 def beside_config(path: Path | str, info: ValidationInfo) -> Path:
     folder = Path(info.context["folder"] if info.context else ".")
-    # Path.expanduser raises for a name such as ~reports.
+    # os.path is used because Path.expanduser raises for a name such as ~reports.
     return folder / os.path.expanduser(os.path.expandvars(path))  # noqa: PTH111
 
 
@@ -91,7 +92,7 @@ Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 PositiveDuration = Annotated[Duration, AfterValidator(_longer_than_zero)]
 PathBesideConfig = Annotated[Path, AfterValidator(beside_config)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
-Name = Annotated[str, Field(min_length=1, max_length=100)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Emotions = Annotated[
     tuple[Annotated[Emotion, AnyCase], ...],
     Field(min_length=1),

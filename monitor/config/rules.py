@@ -44,7 +44,7 @@ def _has_a_word(term: str) -> str:
 
 
 def _split_at_commas(written: object) -> object:
-    """Several terms in one pair of quotes would be a phrase that never occurs."""
+    """Split terms that share one pair of quotes, since as a phrase they would never occur."""
     terms = [written] if isinstance(written, str) else written
     if not isinstance(terms, list | tuple) or not all(isinstance(term, str) for term in terms):
         return written

@@ -267,7 +267,7 @@ def _once_each(what: str, names: Iterable[str]) -> None:
 
 
 def _no_near_miss(where: str, names: Iterable[str], sections: set[str]) -> None:
-    """Any name may be an item's category, but one so like a feed's section is a slip."""
+    """Refuse a likely misspelling of a feed's section. Any other name may be an item's tag."""
     named = {normalise(name) for name in names}
     for name in sorted(named - sections):
         if meant := get_close_matches(name, sections - named, n=1, cutoff=0.85):

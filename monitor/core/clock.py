@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 DAY = timedelta(days=1)
 WHOLE_DAY = 24
-"""As a number of hours from local midnight."""
+"""The length of a day, where a part of one is given in hours from local midnight."""
 INSTANT = timedelta(microseconds=1)
 MAX_DURATION = timedelta(days=36_500)
 
@@ -16,7 +16,7 @@ _SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1, "ms": 0.001}
 _PART = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(ms|[wdhms])\s*")
 
 Clock = Callable[[], datetime]
-"""What the daemon asks for the time, so that a test can turn it."""
+"""What the daemon asks for the time, so that a test can set it."""
 
 
 def utc_now() -> datetime:
@@ -97,7 +97,7 @@ class Days(NamedTuple):
         return cls(last - (length - 1) * DAY, last)
 
     def before(self, length: int) -> "Days":
-        """So many days that end where these begin."""
+        """The `length` days that come just before these."""
         return Days.ending(self.first - DAY, length)
 
     def each(self) -> list[date]:

@@ -23,7 +23,7 @@ class Event(Frozen):
     emotions: dict[Emotion, float]
     """Its stories by emotion, the commonest first."""
     gravity: float | None
-    """That of its gravest headline."""
+    """The gravity of its gravest headline."""
     first: datetime
     """When the first of these headlines was published."""
 

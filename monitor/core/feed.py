@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from monitor.core.outlet import Outlet
 
-# These choose a part of a site. Any other part of a query may be a secret.
+# These parameters choose a part of a site. Any other parameter may be a secret.
 _PUBLIC_PARAMETER = re.compile(
     r"(?i)(?:(?:cat|category|sec|section|topic)(?:_?id)?|lang|type)=(?:\d{1,6}|[a-z_-]{1,20})"
 )
@@ -103,7 +103,7 @@ class FeedMemory:
     last_full_fetch: datetime | None = None
     body_digest: int | None = None
     digests: list[int] | None = None
-    """One for each entry."""
+    """A hash of each entry, by which an unchanged one is skipped."""
     distrusted: list[int] | None = None
     """The keys of GUIDs and links that have carried two titles at once."""
 

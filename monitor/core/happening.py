@@ -22,7 +22,7 @@ HAPPENINGS: TypeAdapter[Happening] = TypeAdapter(Annotated[Happening, Field(disc
 
 
 def id_of(happening: Happening) -> str:
-    """The same on every attempt to send it, so that a receiver can drop a repeat."""
+    """An id that is the same on every attempt to send, so that a receiver can drop a repeat."""
     if isinstance(happening, Report):
         return str(uuid5(NAMESPACE_URL, f"report/{happening.days.name}/{happening.generated}"))
     return happening.id

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MAX_NAME_CHARACTERS = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Outlet:

@@ -113,7 +113,7 @@ class Mentions(Frozen):
 
 
 class Watched(Segment):
-    """A watchlist. Older issued reports have no mentions and no events."""
+    """A watchlist's part of a report. Older issued reports have no mentions and no events."""
 
     mentions: Mentions | None = None
     events: Sequence[Event] = ()
@@ -135,7 +135,7 @@ def ranked(segments: Iterable[Segment]) -> list[Segment]:
 
 
 class Term(Frozen):
-    """In `stories` of the `total`, where `expected` would be usual."""
+    """A rising word. It is in `stories` of the `total`, where `expected` would be usual."""
 
     term: str
     stories: int

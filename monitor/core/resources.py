@@ -3,7 +3,7 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-# A wheel carries them inside the package; a checkout keeps them beside it.
+# A wheel carries the shipped files inside the package; a checkout keeps them beside it.
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 MODELS = _ROOT / "models"

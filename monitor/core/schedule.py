@@ -7,7 +7,7 @@ from monitor.core.clock import round_down
 
 MAX_JITTER = timedelta(seconds=20)
 MAX_BACK_OFF = timedelta(hours=1)
-# Some servers answer 304 for ever.
+# A feed is fetched in full this often, because some servers answer 304 for ever.
 UNCONDITIONAL_EVERY = timedelta(hours=1)
 ROUNDS_BEFORE_A_GAP = 3
 # A date further ahead than this is wrong, and not just from a fast clock.
@@ -32,7 +32,7 @@ class Schedule:
         return round_down(moment, self.interval)
 
     def next_poll(self, now: datetime, chance: float, wait: timedelta = timedelta(0)) -> datetime:
-        """In the first round after `wait`. `chance`, from 0 to 1, sets the jitter."""
+        """A time in the first round after `wait`. `chance`, from 0 to 1, sets the jitter."""
         jitter = chance * min(self.interval / 10, MAX_JITTER)
         return self.round_of(now + wait) + self.interval + jitter
 
@@ -47,7 +47,7 @@ class Schedule:
         return max(wait, timedelta(seconds=retry_after or 0))
 
     def last_ended_round(self, earliest_next_poll: datetime, now: datetime) -> datetime:
-        """A feed keeps its due time until it has answered or timed out, holding its round open."""
+        """The latest round in which every feed has answered or timed out."""
         return min(self.round_of(earliest_next_poll) - self.interval, self.round_of(now))
 
     def follows_on(self, before: datetime | None, now: datetime) -> bool:

@@ -52,7 +52,7 @@ class Tally:
         return round(math.fsum(self.weights.get(emotion, 0) for emotion in emotions), 9)
 
     def share(self, emotions: Collection[Emotion], minimum: int = 1) -> float | None:
-        """None, which is "no data", for fewer than `minimum` stories."""
+        """The part of the stories with these emotions, or None for fewer than `minimum`."""
         return self.count(emotions) / self.total if self.total >= max(minimum, 1) else None
 
     def interval(self, emotions: Collection[Emotion]) -> tuple[float, float]:
@@ -74,7 +74,7 @@ def tally(headlines: Sequence[Counted]) -> Tally:
     groups = Counter([(each.emotion, sizes[each.story]) for each in headlines if each.emotion])
     unlabelled = [each.story for each in headlines if not each.emotion]
     weights: dict[Emotion, float] = defaultdict(float)
-    # Sorted, so that not even rounding depends on the order of arrival.
+    # The groups are sorted, so that not even rounding depends on the order of arrival.
     for (emotion, size), count in sorted(groups.items()):
         weights[emotion] += count / size
     labelled, other_stories = len(headlines) - len(unlabelled), set(unlabelled).difference(sizes)
@@ -82,7 +82,7 @@ def tally(headlines: Sequence[Counted]) -> Tally:
 
 
 def tally_by_outlet(headlines: Iterable[Counted]) -> dict[str, Tally]:
-    """Each outlet as a scope of its own."""
+    """A tally for each outlet, in which a story that outlets share counts whole for each."""
     groups = defaultdict(list)
     for headline in headlines:
         groups[headline.outlet].append(headline)

@@ -29,7 +29,7 @@ from monitor.wording.speaker import Speaker, plain
 ROUTINE_HEADLINES = 30
 ROUTINE_NEGATIVE_SHARE = 0.1
 HEADLINES_SHOWN = 6
-# How many headlines of the breaking event each poll finds.
+# Each poll finds this many headlines of the breaking event.
 WAVES = (1, 3, 4)
 LIVE_SPAN = timedelta(minutes=80)
 BREAKING_SPAN = timedelta(minutes=24)
@@ -37,7 +37,7 @@ REFUSING_OUTLET = "أخبار الحصن"
 
 
 def run_tour(port: int, say: Callable[..., None], *, stay: bool, open_browser: bool) -> None:
-    # A proxy could not reach this machine's loopback.
+    # The sample feeds are on loopback, which a proxy could not reach.
     os.environ["no_proxy"] = "127.0.0.1"
     with TemporaryDirectory(prefix="news-monitor-demo-") as folder, open_newsstand() as newsstand:
         config = _config(newsstand, Path(folder), port)
@@ -177,6 +177,6 @@ def _without_markup(mrkdwn: str) -> str:
 
 
 def _open_in_graphical_browser(url: str) -> None:
-    """Without TERM no text browser is chosen, which would take over the terminal."""
+    """TERM is hidden so that no text browser is chosen, which would take over the terminal."""
     os.environ.pop("TERM", None)
     webbrowser.open(url)

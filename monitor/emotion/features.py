@@ -44,7 +44,7 @@ def model_words(text: str) -> list[str]:
 
 
 def _reattach_proclitics(words: list[str]) -> list[str]:
-    """A quotation mark parts a preposition from its word, as in بـ«الفساد»."""
+    """Rejoin a preposition that a quotation mark parts from its word, as in بـ«الفساد»."""
     joined = words[:1]
     for word in words[1:]:
         if joined[-1] in _PROCLITICS and word.isalpha():

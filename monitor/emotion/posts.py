@@ -7,7 +7,7 @@ from monitor.text.normalise import fold
 from monitor.text.prefixes import BI, FA, LI, WA
 
 PIECE_LENGTHS = range(2, 6)
-# Pieces of a longer run of letters say nothing that its beginning does not.
+# A longer run of letters is cut, because its beginning says as much as the whole.
 LONGEST_WORD = 24
 
 _LINK_OR_MENTION = re.compile(r"(?:https?://|www\.)\S+|@<username>|@[a-z0-9_]+|\brt\b", re.I)

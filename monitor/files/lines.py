@@ -24,7 +24,7 @@ def line_batches(stream: io.BufferedIOBase) -> Iterator[list[str]]:
                 raise InputError(
                     f"line {count + 1}: it is longer than {MAX_LINE_CHARACTERS:,} characters"
                 )
-            # A carriage return may be the first half of a line ending.
+            # A line that ends in a carriage return waits too, because a line feed may follow.
             unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
             count += len(lines)
             if lines:

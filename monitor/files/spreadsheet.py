@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-# An apostrophe guards a formula. One that has apostrophes gets another, so reading removes one.
+# A leading apostrophe keeps a formula from running. A formula that already starts with
+# apostrophes gets one more, so that reading can always remove exactly one.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 

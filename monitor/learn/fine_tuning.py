@@ -18,7 +18,7 @@ from monitor.learn.training import Hyperparameters, emotion_targets, fit
 
 THROUGHOUT = Hyperparameters(epochs=3, learning_rate=3e-4, weight_decay=0.0)
 ON_SUBJECTS = Hyperparameters(epochs=3, table_learning_rate=0.03, dropout=0.0, word_dropout=0.0)
-# A small file is gone through more often, up to a point.
+# A small file gets more epochs, up to a limit, so that this many rows are seen in all.
 ROWS_TO_SEE, MAX_EPOCHS = 6000, 12
 MIN_REHEARSED = 500
 

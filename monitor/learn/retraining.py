@@ -57,7 +57,7 @@ class Lesson:
 def plan_lesson(
     old: EmotionModel, rows: Sequence[Example], stored: Sequence[str], is_sample: bool | None
 ) -> Lesson:
-    """If `is_sample` is None, it is judged from the rows."""
+    """What the rows may teach. If `is_sample` is None, that is judged from the rows."""
     texts = [clean_title(row.text) for row in rows]
     news = sorted(set(stored) - set(texts))
     if not (has_real_news := len(news) >= MIN_STORED):

@@ -39,7 +39,10 @@ class ProxyRouter(httpx.AsyncBaseTransport):
 
 @cache
 def _trusted(*_settings: str | None) -> ssl.SSLContext:
-    """One context for all clients, because each copy of the certificates takes megabytes."""
+    """One context for all clients, because each copy of the certificates takes megabytes.
+
+    The settings only key the cache: httpx reads them from the environment itself.
+    """
     return httpx.create_ssl_context()
 
 

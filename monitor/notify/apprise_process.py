@@ -28,7 +28,7 @@ SECONDS_TO_ANSWER = 10
 NAME = "news-monitor"
 
 _MARKUPS = {NotifyFormat.TEXT: PLAIN, NotifyFormat.MARKDOWN: MARKDOWN, NotifyFormat.HTML: HTML}
-# Apprise sends these plain text, but they show Markdown.
+# Apprise treats these services as plain text, but they show Markdown.
 _MARKUP_OF_SCHEME = {
     "mmost": MARKDOWN,
     "mmosts": MARKDOWN,

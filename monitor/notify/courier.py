@@ -23,7 +23,7 @@ GIVE_UP_AFTER = timedelta(days=3)
 FEWEST_ATTEMPTS = 30
 """Age alone is no reason to give up: the daemon may have been stopped, or the clock wrong."""
 LEASE = timedelta(seconds=25)
-"""Longer than any attempt, so that a second daemon retries only what a dead one had taken."""
+"""This outlasts any attempt, so that a second daemon retries only what a dead one had taken."""
 SECONDS_TO_FINISH = 2.5
 
 log = structlog.get_logger()
@@ -51,7 +51,7 @@ class Courier:
         self._stopping = False
 
     async def deliver_due(self) -> bool:
-        """Whether anything was due. A destination that another call is serving is left to it."""
+        """Send what is due, and say whether anything was. Busy destinations are skipped."""
         times = await asyncio.to_thread(self._due_times)
         # A webhook without a URL is left for a process that has been given it.
         left = self._busy | self._destinations.without_address()
@@ -89,7 +89,7 @@ class Courier:
         return None
 
     async def _next_due(self, destination: str) -> outbox.Queued | None:
-        """Waits out the pace, but not a retry's wait."""
+        """Claim the next message once the pace allows. None if it waits longer, for a retry."""
         due, now = (await asyncio.to_thread(self._due_times)).get(destination), self._clock()
         if due is None or due > now + PACE or self._stopping:
             return None

@@ -57,7 +57,7 @@ class Destinations:
     async def _send(self, kind: str, settings: object, say: Speaker, happening: Happening) -> None:
         parcel = Parcel(happening, say, self.config.public_url, self.client, self.report_pages)
         try:
-            # Imported by name, so that a channel nobody uses costs no memory.
+            # A channel is imported when it is first used, so that the others cost no memory.
             await import_module(f"monitor.notify.channels.{kind}").send(settings, parcel)
         except DeliveryError:
             raise

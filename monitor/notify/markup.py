@@ -19,7 +19,7 @@ _STARTS_AN_ENTITY = re.compile(r"&(?=\w+;)")
 
 
 def _one_line(text: str) -> str:
-    """Its web addresses are broken, so that no service makes links of them."""
+    """The text on one line, with its web addresses broken so that no service links them."""
     return " ".join(text.split()).replace("://", ":∕∕")
 
 

@@ -15,7 +15,7 @@ from monitor.research.splits import Numbers, deal
 BLOCKS = 11
 EPOCHS = 25
 LEARNING_RATE = 0.01
-# The paper leaves the following open. These values train in seconds on one core.
+# The paper leaves the next settings open. These values train in seconds on one core.
 BATCH_SIZE = 64
 CHANNELS = 32
 POSITIONS = 16

@@ -38,7 +38,7 @@ class TfIdf:
         return _join(self._words.transform(tokens), self._pieces.transform(tokens))
 
     def save(self, path: Path, weights: NDArray[np.float64], bias: NDArray[np.float64]) -> None:
-        """`weights` has a column for each score. Its rows are the terms, then other features."""
+        """Write a model file. `weights` has a column a score; rows are terms, then extras."""
         terms = self.vectors.shape[1]
         with replacing(path) as file:
             np.savez_compressed(

@@ -14,7 +14,8 @@ def _numbered(months: str) -> dict[str, int]:
     }
 
 
-# Egypt and the Gulf, the Levant and Iraq, the Maghreb, Mauritania, then English and French.
+# Each line has a month as Egypt and the Gulf, the Levant and Iraq, the Maghreb and Mauritania
+# name it, and then in English and French.
 MONTHS = _numbered("""
 يناير, كانون الثاني, كانون ثاني, جانفي, january, jan, janvier, janv
 فبراير, شباط, فيفري, february, feb, février, fevrier, févr, fév
@@ -66,7 +67,7 @@ _HOURS = {
     0: "wet",
     1: "cet west bst wat",
     2: "cest eet cat",
-    # AST is Arabia here, never the Atlantic.
+    # AST is read as Arabia Standard Time, never as Atlantic.
     3: "ast ksa eest eat msk trt idt",
     4: "gst uae",
 }

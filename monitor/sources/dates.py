@@ -15,7 +15,7 @@ from monitor.sources.calendar import BOUNDS, HIJRI_MONTHS, IGNORED_WORDS, MONTHS
 from monitor.text.normalise import fold
 
 MAX_DATE_CHARACTERS = 120
-# Zero timestamps (1970, 0001, Excel's 1899) mean "unknown".
+# Earlier years are refused, because 1970, 0001 and Excel's 1899 stand for an unknown date.
 PUBLISHING_YEARS = range(1971, 2200)
 _HIJRI_YEARS = range(1343, 1501)
 _EXCEL_EPOCH = date(1899, 12, 30)
@@ -129,7 +129,7 @@ def zone_named(name: str) -> ZoneInfo:
 
 def _read_number(text: str) -> tuple[date, time | None]:
     digits = len(text.partition(".")[0])
-    if digits == 5:  # Spreadsheets count days.
+    if digits == 5:  # A spreadsheet stores a date as a count of days.
         seconds = round(float(text) * 86_400)
         written = datetime.combine(_EXCEL_EPOCH, time.min) + timedelta(seconds=seconds)
         return written.date(), written.time() if "." in text else None
@@ -149,7 +149,8 @@ def _read_words(text: str, order: DayOrder | None) -> tuple[date, time | None]:
     if clock := _CLOCK.search(text):
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     if clock and clock["sign"]:
-        text = re.sub(r"\([^()]*\)", "", text)  # JavaScript's "(Arabian Standard Time)"
+        # JavaScript repeats the offset in words, as in "(Arabian Standard Time)".
+        text = re.sub(r"\([^()]*\)", "", text)
     day, rest = _take_day(text, order)
     unknown = [piece for piece in rest if piece not in IGNORED_WORDS]
     if not all(piece in ZONES for piece in unknown):

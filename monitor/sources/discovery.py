@@ -103,7 +103,7 @@ def _found(url: str, answer: Fetched, zone: ZoneInfo) -> DiscoveredFeed:
 
 def _advertised(page: Fetched) -> list[str]:
     """The feeds that a page names, Arabic ones first, less those of readers' comments."""
-    # The library warns when a page looks like XML or like a file's name.
+    # Beautiful Soup warns when a page looks like XML or like a file's name.
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         head = BeautifulSoup(_text(page), "html.parser", parse_only=SoupStrainer(["link", "base"]))
     base = head.select_one("base[href]")
@@ -130,7 +130,7 @@ def _sitemaps_in(index: Fetched) -> list[str]:
 
 
 def _news_first(urls: list[str]) -> list[str]:
-    """The shortest of the news sitemaps comes first, because those of past months add a date."""
+    """News sitemaps first, the shortest leading, because those of past months add a date."""
     paths = {url: "?".join(urlsplit(url)[2:4]).lower() for url in urls}
     return sorted(urls, key=lambda url: ("news" not in paths[url], len(paths[url])))
 

@@ -11,7 +11,7 @@ from monitor.text.decode import decode_xml
 
 MAX_ITEMS = 5_000
 MAX_SIGNS = {"<": 500_000, "&": 2_000_000}
-# feedparser's time grows with the square of each of these.
+# feedparser's time grows with the square of each of the next three counts.
 MAX_CATEGORIES = 25_000
 MAX_NAMESPACES = 200
 MAX_BASE_CHARACTERS = 10_000
@@ -27,7 +27,7 @@ _NOT_FEEDS = {
 # Scripts in a well-formed feed write the start of a section in a comment, after // or /*.
 _CDATA = r"<!\[CDATA\[((?:[^<\]]++|\](?!\]>)|<(?!!\[CDATA\[)|(?<=[/*])<|(?<=[/*] )<)*+)(\]\]>)?"
 _COMMENT = r"<!--((?:[^<-]++|-(?!->)|<(?!!--))*+)(-->)?"
-# Old feeds declare single characters, such as nbsp. Anything more could expand without bound.
+# Old feeds declare single characters, such as nbsp. Any other entity could expand without bound.
 _EXPANDING_ENTITY = re.compile(r"""<!ENTITY(?!\s+\w+\s+["'](?:&#\w+;|[^&%"'])["'])""")
 
 
@@ -36,7 +36,7 @@ class Document:
     xml: str
     is_sitemap: bool
     entry_count: int
-    """By their tags. A parser that returns fewer entries has lost some."""
+    """How many entries its tags mark. A parser that returns fewer has lost some."""
     unclosed_sections: int
     is_well_formed: bool
     is_cut_off: bool

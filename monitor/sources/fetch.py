@@ -131,7 +131,8 @@ class Fetcher:
             source, request = request.url.host, response.next_request
             cookies.extract_cookies(response)
             for cookie in list(cookies.jar):
-                if not f"{cookie.name}{cookie.value}".isascii():  # httpx cannot send it.
+                # httpx cannot send a cookie that is not ASCII.
+                if not f"{cookie.name}{cookie.value}".isascii():
                     cookies.jar.clear(cookie.domain, cookie.path, cookie.name)
             cookies.set_cookie_header(request)
             if await leads_inside(source, request.url.host, self._resolver):
@@ -179,7 +180,7 @@ def _inflate(body: bytes, encoding: str) -> bytes:
 
 
 def _gunzip(data: bytes) -> bytes:
-    """The gzip module would fail on the newline or the comment that some servers add at the end."""
+    """Decompress up to the size limit. The gzip module fails on the text that some servers add."""
     body = b""
     for _ in range(MAX_GZIP_MEMBERS):
         if not data.startswith(_GZIP) or len(body) > MAX_FEED_BYTES:

@@ -29,13 +29,13 @@ ESCAPES: list[Substitution] = [
     *CONTROLS,
     # feedparser reads a bare & in AT&T as the start of an entity, and adds a semicolon.
     (r"&(?!#?\w{1,31};)", "&amp;"),
-    # It raises on a reference to half an emoji, and XML knows no entities of HTML.
+    # feedparser raises on a reference to half an emoji, and XML lacks HTML's entities.
     (r"&(?!(?:amp|lt|gt|quot|apos);)#?\w+;(?:&#\w{1,8};)*+", lambda found: _spelt_out(found[0])),
     # A bracket that starts no markup is a sign or a quotation mark.
     ("<(?!/?[A-Za-z_]|[?!])", "&lt;"),
 ]
 
-# For a feed that is not well formed.
+# These apply only to a feed that is not well formed.
 REPAIRS: list[Substitution] = [
     # An & or a < in a CDATA section is text already, and must not be escaped twice.
     (r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)|\]\]>", lambda m: html.escape(m[1] or "", quote=False)),
@@ -52,11 +52,11 @@ REPAIRS: list[Substitution] = [
 
 # feedparser keeps an element as it is written only if it does not know the name.
 RENAMINGS: list[Substitution] = [
-    # It would resolve a GUID against xml:base, and the GUID identifies stored headlines.
+    # feedparser would resolve a GUID against xml:base, and the GUID identifies stored headlines.
     (rf"(?i){_PERMALINK}({_TEXT})</\1\s*>", r"<permalink>\2</permalink>"),
-    # It would parse every date, and let a time of modification overwrite <dc:date>.
+    # feedparser would parse every date, and let a time of modification overwrite <dc:date>.
     (rf"(?i)<(/?{PREFIX}?(?:{_DATES}))(?:\s{_ATTRIBUTES})?>", r"<\1_>"),
-    # It searches names and lists in quadratic time, and takes a page's body for content.
+    # feedparser reads names and lists in quadratic time, and takes a page's body for content.
     (rf"(?i)</?(?:{PREFIX}?(?:{_PEOPLE}|keywords|tags)|body)(?=[\s/>])", r"\g<0>_"),
 ]
 
@@ -68,7 +68,7 @@ def substitute(text: str, table: Iterable[Substitution]) -> str:
 
 
 def enclosed(text: str) -> str:
-    """Inside an element, no document type takes effect, and a warning before the root is text."""
+    """The text inside one more element, where a document type or a stray warning is harmless."""
     return "<document>" + re.sub(r"<\?xml\s[^<>]*>", "", text) + "</document>"
 
 

@@ -20,13 +20,13 @@ from defusedxml.ElementTree import fromstring
 
 from monitor.core.errors import InputError
 from monitor.core.feed import Feed
+from monitor.core.outlet import MAX_NAME_CHARACTERS
 from monitor.net.links import is_web_address, without_credentials
 from monitor.sources.mending import ESCAPES, substitute
 from monitor.text.clean import plain_text
 from monitor.text.decode import decode
 
 MAX_OPML_BYTES = 5 * 2**20
-MAX_NAME_CHARACTERS = 100
 
 # Other programs ignore attributes in a namespace that they do not know.
 _OURS = "{urn:news-monitor}"

@@ -25,7 +25,7 @@ class ParsedFeed:
     title: str
     items: list[Item]
     digests: frozenset[int]
-    """One for every usable entry, skipped or not. The others are read again each time."""
+    """A hash of each usable entry, skipped or not. Unusable ones are read again each time."""
     skipped: int
     refused: tuple[str, ...] = ()
     """A cause for each entry of the whole body that is unusable, damaged or lost."""

@@ -10,10 +10,11 @@ from tomlkit.items import Array
 
 from monitor.config import load_config
 from monitor.core.feed import Feed
+from monitor.core.outlet import MAX_NAME_CHARACTERS
 from monitor.files.output import replacing
 from monitor.net.links import without_credentials
 from monitor.sources.discovery import DiscoveredFeed
-from monitor.sources.opml import MAX_NAME_CHARACTERS, Subscription
+from monitor.sources.opml import Subscription
 from monitor.text.decode import decode
 
 # Two feeds on one of these hosts need not belong to one outlet.

@@ -24,7 +24,8 @@ _DATES = (
 def read_syndication(document: Document, url: str) -> tuple[str, list[RawEntry]]:
     """The feed's title and its entries. Raises FeedError."""
     headers = {"content-type": "application/xml; charset=utf-8"}
-    if "xml:base" in document.xml:  # Given an address, feedparser joins it at every tag.
+    # feedparser joins this address at every tag, so it is given only where it is needed.
+    if "xml:base" in document.xml:
         headers["content-location"] = url
     # Given anything but a stream, feedparser may open it as a path or an address.
     stream = io.BytesIO(substitute(_own_fields_first(document.xml), RENAMINGS).encode())
@@ -72,7 +73,7 @@ def _entry(entry: dict[str, Any], *, is_escaped: bool) -> RawEntry:
 
 def _title(entry: dict[str, Any]) -> str:
     title = _text(entry, "title")
-    # A base64 title can hold any character.
+    # Control characters are removed again, because a title in base64 can hide them.
     return title if title.isprintable() else substitute(title, CONTROLS).strip()
 
 
@@ -83,7 +84,7 @@ def _link(entry: dict[str, Any]) -> str:
 
 
 def _is_two_entries(entry: dict[str, Any]) -> bool:
-    """Entries run together where the tags between them are broken, and their fields get mixed."""
+    """Whether broken tags have run two entries together, which mixes their fields."""
     return len({link["href"] for link in _pages(entry) if "hreflang" not in link}) > 1
 
 
@@ -96,6 +97,6 @@ def _pages(entry: dict[str, Any]) -> list[dict[str, str]]:
 
 
 def _text(fields: dict[str, Any], name: str) -> str:
-    """feedparser gives the attributes of an unknown element that has any, in place of its text."""
+    """A field's text, or "" where feedparser gives an unknown element's attributes instead."""
     value = fields.get(name)
     return value if isinstance(value, str) else ""

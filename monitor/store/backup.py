@@ -40,7 +40,7 @@ def back_up(database: Database, file: Path) -> None:
 @contextmanager
 def _workspace(parent: Path) -> Iterator[Path]:
     """A temporary folder. Those that killed backups have left there are removed first."""
-    from filelock import FileLock, Timeout  # It is slow to import.
+    from filelock import FileLock, Timeout  # Importing filelock is slow.
 
     for abandoned in parent.glob(f"{PARTIAL_PREFIX}*"):
         with suppress(Timeout, OSError), FileLock(abandoned / "lock", timeout=0):

@@ -54,7 +54,7 @@ class Database:
         """Keep daemons off a SQLite file. Any number may share Postgres."""
         with ExitStack() as stack:
             if self.file:
-                # Imported here because it is slow to import and few commands need it.
+                # filelock is slow to import, and few commands need it.
                 from filelock import FileLock, Timeout
 
                 try:

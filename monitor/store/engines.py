@@ -60,7 +60,7 @@ def postgres_engine(url: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        # The driver reads times in no other style.
+        # psycopg can read times only in the ISO style.
         connection.execute("SET DateStyle = ISO")
         connection.commit()
 

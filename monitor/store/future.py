@@ -39,7 +39,7 @@ def bring_back_work(connection: Connection, now: datetime, lease: timedelta) -> 
     late = now + TOLERANCE
     _update(connection, feeds, feeds.c.last_failure > late, next_poll=now)
     _update(connection, feeds, feeds.c.leased_until > late + lease, leased_until=None)
-    # An attempt that failed may wait for long by right, but one that was never made may not.
+    # Only a retry has reason to wait, so a message that was never tried is made due.
     untried = (outbox.c.attempts == 0) & (outbox.c.next_attempt > late)
     waiting = outbox.c.state == "waiting"
     put_off = waiting & (untried | (outbox.c.last_attempt > late))

@@ -96,7 +96,7 @@ def labelled_by_others(
 
 
 def save_model_labels(connection: Connection, relabelled: Sequence[Headline]) -> None:
-    """Corrections stay, and a headline retitled since it was read is left as it is."""
+    """Store new labels. Corrections stay, and a headline retitled meanwhile is left alone."""
     corrected = select(labels).where(labels.c.story == _column.story, ~labels.c.audit).exists()
     emotion = case((corrected, _column.emotion), else_=bindparam("label", type_=Text))
     unchanged = (_column.id == bindparam("row"), _column.title == bindparam("seen"))

@@ -37,7 +37,7 @@ def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, Headline]:
 
 
 def find_headline(connection: Connection, headline_id: int) -> Headline | None:
-    """None if it is not stored, or has been pruned."""
+    """The headline, or None if it is not stored or has been pruned."""
     headline = by_ids(connection, [headline_id]).get(headline_id)
     return headline if headline and not headline.pruned else None
 
@@ -55,7 +55,7 @@ def newest_headlines(
         found = select(_column.id, _column.published).where(*earlier, *conditions(connection, part))
         rows = found.cte()
         if part.scope.query:
-            # Told of the limit, Postgres would test every headline in turn for a rare word.
+            # This hides the limit, or Postgres would test every headline in turn for a rare word.
             rows = rows.prefix_with("MATERIALIZED", dialect="postgresql")
         newest_first = select(rows.c.id).order_by(rows.c.published.desc(), rows.c.id.desc())
         return connection.scalars(newest_first.limit(limit)).all()

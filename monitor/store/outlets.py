@@ -33,7 +33,7 @@ class KnownOutlets:
 
 
 def add_outlets(connection: Connection, names: Iterable[str]) -> None:
-    """Store those that are new."""
+    """Store the outlets that are new."""
     wanted = {outlet_id(name): name for name in names}
     stored = set(connection.scalars(select(outlets.c.id).where(outlets.c.id.in_(wanted))))
     new = [
@@ -57,7 +57,7 @@ def respell_outlets(connection: Connection, names: Iterable[str]) -> None:
 
 
 def stored_outlets(connection: Connection) -> list[str]:
-    """The names of those that have headlines."""
+    """The names of the outlets that have headlines."""
     has_headlines = select(headlines.c.id).where(headlines.c.outlet_id == outlets.c.id).limit(1)
     query = select(outlets.c.name).where(has_headlines.scalar_subquery().is_not(None))
     return sorted(connection.scalars(query))

@@ -50,14 +50,14 @@ def prune(database: Database, before: datetime, watched: Iterable[Scope]) -> Ite
             mentioned = _mentions(connection, wanted, titles)
             last_id = max(titles)
         with database.write() as connection:
-            # Someone may have labelled one of them meanwhile.
+            # The batch is checked again, because someone may have labelled a headline meanwhile.
             still = select(_column.id).where(_column.id.in_(titles), _prunable(before))
             if ids := connection.scalars(still).all():
                 words = [{"rowid": each, "words": searchable(*mentioned[each])} for each in ids]
                 replace_words(connection, words)
                 marks = [{"row": each, "word_marks": word_marks(titles[each])} for each in ids]
                 connection.execute(_PRUNE, marks)
-                # A search for words that no watchlist has no longer finds them.
+                # Cached counts are dropped, because only watched words still find these headlines.
                 times = select(_column.published).where(_column.id.in_(ids))
                 forget_tallies(connection, connection.scalars(times).all())
         yield len(ids)
@@ -78,7 +78,7 @@ def _mentions(
 
 
 def _prunable(before: datetime) -> ColumnElement[bool]:
-    """People's labels are training data, so what they labelled is kept."""
+    """The old headlines, less those that people labelled, which are training data."""
     return (
         (_column.published < before)
         & _column.title.is_not(None)

@@ -18,7 +18,7 @@ def chunks(values: Iterable[Value], size: int = CHUNK) -> Iterator[list[Value]]:
 
 
 def next_id(connection: Connection, table: Table) -> int:
-    """Only safe inside `Database.write`."""
+    """The next free id. It stays free only inside `Database.write`."""
     return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
 
 

@@ -19,7 +19,7 @@ MOST_MATCHES_COUNTED = 10_000
 
 
 class Size(NamedTuple):
-    """Pruned headlines and those in other languages count too."""
+    """The size of a list. Pruned headlines and those in other languages count too."""
 
     headlines: int
     stories: float | None

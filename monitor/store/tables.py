@@ -29,7 +29,7 @@ SCHEMA_VERSION = "0002"
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite drops an offset without converting, so every time is stored in UTC."""
+    """A time that is stored in UTC, because SQLite drops an offset without converting."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -61,7 +61,7 @@ metadata = MetaData()
 outlets = Table(
     "outlets",
     metadata,
-    # A hash of the normalised name, so every spelling gives the same id without a look-up.
+    # The id is a hash of the normalised name, so every spelling gives it without a look-up.
     _id(),
     _required("name", Text),
     _required("key_name", Text),
@@ -140,7 +140,7 @@ audit_sample = Table(
     _required("drawn", UtcTime),
 )
 
-# A cache: any row may be deleted, and is whenever a headline of its day changes.
+# This is a cache, so any row may be deleted. A change to a headline deletes its day's rows.
 day_tallies = Table(
     "day_tallies",
     metadata,
@@ -204,11 +204,11 @@ episodes = Table(
     _required("rule", Text),
     _required("subject", Text),
     _required("since", UtcTime),
-    # Null while pending.
+    # This is null while the episode is pending.
     Column("started", UtcTime),
     Column("ended", UtcTime),
     _required("checked", UtcTime),
-    # The highest reached: "warning" or "critical".
+    # The highest severity reached: "warning" or "critical".
     _required("severity", Text),
     Column("told_severity", Text),
     Column("told_at", UtcTime),
@@ -253,7 +253,7 @@ watchlist_changes = Table(
     metadata,
     _id(),
     _required("name", Text),
-    # Null if the watchlist was deleted.
+    # This is null if the watchlist was deleted.
     Column("query", Text),
     _required("alert", Boolean),
     _required("person", Text),
@@ -292,6 +292,6 @@ reports = Table(
     Column("first_day", Date, primary_key=True),
     Column("last_day", Date, primary_key=True),
     _required("issued", UtcTime),
-    # Never updated.
+    # A core.report.Report as JSON. It is never updated.
     _required("content", Json),
 )

@@ -135,10 +135,10 @@ def count_timed_days(connection: Connection, start: datetime, end: datetime, zon
 
 
 def forget_tallies(connection: Connection, changed: Iterable[datetime]) -> None:
-    """Call in the transaction that adds or changes headlines published at these times."""
+    """Drop the cached days of these times. Call it in the transaction that changes them."""
     days = {round_down(moment, DAY) for moment in changed}
     if days:
-        # Wide enough for the local day of any zone, even a day of 25 hours.
+        # The range covers the local day of any zone, even a day of 25 hours.
         connection.execute(
             day_tallies.delete().where(
                 day_tallies.c.start >= bindparam("low"), day_tallies.c.start < bindparam("high")
@@ -168,7 +168,7 @@ def cache_tallies(
 
 
 def _cache_key(scope: Scope, zone: ZoneInfo, hours: int) -> int:
-    """The forms are part of the key, so that counts made with other spellings are never used."""
+    """The key includes the query's forms, so counts made with other spellings are never used."""
     forms = [sorted(forms_of(words)) for words in all_words_in(scope.query)]
     return key_of(scope, forms, zone, hours)
 
@@ -208,7 +208,7 @@ def _cache_days(
 def _count_days(
     connection: Connection, scope: Scope, days: Sequence[date], zone: ZoneInfo, hours: int
 ) -> Iterator[tuple[date, DayTally]]:
-    """One query for each run of consecutive days."""
+    """Each day's tally, read with one query for each run of consecutive days."""
     for _, numbered in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]):
         run = [day for _, day in numbered]
         period = Selection(scope, day_start(run[0], zone), day_start(run[-1] + DAY, zone))

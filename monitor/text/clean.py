@@ -26,7 +26,7 @@ _BLOCK_TAG = re.compile(
 _ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _ESCAPED_AGAIN = re.compile("&(?:amp;)+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# The joiners stay inside emoji and Persian words, where they are spelling.
+# Zero-width joiners are kept inside emoji and Persian words, where they are part of the spelling.
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"

@@ -10,16 +10,16 @@ from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from monitor.core.errors import InputError
 
-# The library takes an empty text for a failure, and warns of it.
+# UnicodeDammit would warn of an empty text, which it takes for a failure.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
-# This pair of bytes never occurs in UTF-16, which therefore stays in one piece.
+# A document is split where a tag starts. UTF-16 writes that differently, so it stays whole.
 _TAG_START = re.compile(rb"(?=<[!-~])")
 # One byte outside ASCII in a link is damage, which another encoding would read as a letter.
 _SPOILT_LINK = re.compile(
     rb"<(?:(?:\w+:)?(?:link|loc)\b|!\[CDATA\[\s*http)[\0-\x7f]*+[\x80-\xff][\0-\x7f]*+"
 )
-# This is ال when UTF-8 is read as windows-1256.
+# This is what ال becomes when UTF-8 is read as windows-1256.
 _MISREAD_ARTICLE = "ط§ظ„"
 
 

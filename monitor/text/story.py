@@ -14,7 +14,7 @@ from monitor.text.prefixes import ARTICLE, BI, LI, WA, particles
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[?%$]|-(?<![^\s(]-)(?=\d)")
 _THOUSANDS_OR_UPDATE_MARK = re.compile(r"[,٬](?<=\d.)(?=\d{3}(?!\d))|\((?:تحديث|تحيين|محدث)\)")
-# Every leading ب and ال goes, the word's own too, so that "في بغداد" and "ببغداد" agree.
+# A leading ب or ال is dropped even from a name, so that "في بغداد" and "ببغداد" agree.
 _PREFIX = re.compile(f"^(?:{WA}(?={BI}?{ARTICLE}))?(?:{BI}|{ARTICLE})*(?=...)")
 
 _BANNERS = frozenset(words("عاجل هام خاص حصري حصريا رسميا مباشر الآن breaking"))

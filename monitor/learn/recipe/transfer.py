@@ -49,6 +49,6 @@ def splices(headlines: Sequence[str], count: int, rng: np.random.Generator) -> l
 def most_doubtful_first(
     texts: Sequence[str], probabilities: NDArray[np.float32], rng: np.random.Generator
 ) -> list[str]:
-    """Most texts are plainly neutral, and the teacher's time is better spent on the rest."""
+    """The texts in order of doubt, so that little of the teacher's time goes on plain ones."""
     doubt = entropy(probabilities, axis=1) + rng.gumbel(scale=CHOICE_NOISE, size=len(texts))
     return [texts[position] for position in np.argsort(-doubt)]

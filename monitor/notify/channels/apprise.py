@@ -45,7 +45,7 @@ async def send(webhook: Webhook, parcel: Parcel) -> None:
 
 
 async def _run(errand: bytes) -> bytes:
-    # In a session of its own, Ctrl-C leaves the attempt its moment to finish.
+    # The process gets its own session, so that Ctrl-C does not cut an attempt short.
     process = await asyncio.create_subprocess_exec(
         *COMMAND,
         stdin=subprocess.PIPE,

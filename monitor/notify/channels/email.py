@@ -27,7 +27,7 @@ USUAL_PORTS = {"tls": 465, "starttls": 587, "none": 587}
 
 
 def _direction(title: str) -> str:
-    """Mail programs ignore dir="auto", and an Arabic headline may begin with a Latin name."""
+    """Right to left if it has any Arabic, because mail programs ignore dir="auto"."""
     return "rtl" if any(bidirectional(letter) in ("AL", "R") for letter in title) else "ltr"
 
 
@@ -60,7 +60,7 @@ async def send(settings: Email, parcel: Parcel) -> None:
 
 
 async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
-    """The recipients that were refused."""
+    """Send the mail, and return the recipients that were refused."""
     client = aiosmtplib.SMTP(
         hostname=settings.host,
         port=settings.port or USUAL_PORTS[settings.security],

@@ -23,5 +23,5 @@ async def send(webhook: Webhook, parcel: Parcel) -> None:
 
 
 def _is_accepted(answer: str) -> bool:
-    """Slack's word shows that the address is not a JSON webhook's."""
+    """A refusal in Slack's words shows that the address is Slack's, and not a JSON webhook's."""
     return answer != "invalid_payload"

@@ -21,7 +21,7 @@ MOST_HEADLINES = 10
 
 Block = dict[str, Any]
 
-# What Slack, and the services that copy its webhooks, answer to a message that they took.
+# Slack, and the services that copy its webhooks, answer one of these when they take a message.
 _ACCEPTED = ("ok", "", "1")
 # Slack has no escape for its formatting signs or for @here, so look-alikes stand in for them.
 _INERT = str.maketrans({"*": "∗", "`": "ˋ", "~": "∼", "@": "＠", "\n": " "})
@@ -58,7 +58,7 @@ def _blocks(message: Message) -> Iterator[Block]:
         yield {"type": "section", "text": _mrkdwn(_escape(message.lead))}
     if message.notes:
         yield {"type": "context", "elements": [_mrkdwn(_notes(message))]}
-    # A block each, because five links with Arabic paths would not fit in one.
+    # Each headline gets a block, because five links with Arabic paths would not fit in one.
     for headline in message.headlines[:MOST_HEADLINES]:
         yield {"type": "section", "text": _mrkdwn(_headline(headline, "\n"))}
     if facts := _facts(message):
@@ -100,5 +100,5 @@ def _mrkdwn(markup: str, limit: int = TEXT_LIMIT) -> Block:
 
 
 def _escape(text: str) -> str:
-    # Mattermost would read [label](address) as a link.
+    # A space is put between ] and (, because Mattermost would read [label](address) as a link.
     return escape_html(text.translate(_INERT), quote=False).replace("](", "] (")
