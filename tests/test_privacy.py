@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.world import COMMAND, DARK, Install, items
+from tests.support.world import COMMAND, DARK, SECRET_PATH, Install, items
 
 USE_THE_API = f"from monitor import Classifier; print(Classifier().classify({DARK!r}).emotion)"
 
@@ -58,12 +58,12 @@ def test_classify_contacts_nobody(watched):
     assert watched(*COMMAND, "classify", stdin=DARK.format(7)).startswith("sadness")
 
 
-def test_a_poll_asks_only_for_its_feeds(watched, world, tmp_path):
+def test_a_poll_asks_only_for_its_feed_and_its_webhook(watched, world, tmp_path):
     install = Install(tmp_path, world, f"sqlite:///{tmp_path / 'monitor.db'}")
-    world.feeds["/a"] = items(DARK, 3)
+    world.feeds["/a"] = items(DARK, 30)
     watched(*COMMAND, "run", "--once", "--config", install.path)
-    assert install.stored() == 3
-    assert {request.path for request in world.requests} == {"/a"}
+    assert install.stored() == 30
+    assert {request.path for request in world.requests} == {"/a", SECRET_PATH}
 
 
 def test_the_python_api_contacts_nobody(watched):
