@@ -1,4 +1,4 @@
-"""The demo's script. Everything that it says is read back from the database or the newsstand."""
+"""The demo's script. Its headlines and messages are read back from the database and newsstand."""
 
 import asyncio
 import html

@@ -81,7 +81,7 @@ def encode(text: str, subject: str | None = None) -> bytes:
     keys = b"".join([word_keys(word[:MAX_WORD_LENGTH]) for word in model_words(text)])
     if subject is None:
         return keys
-    # The empty word gives every text on the subject one vector in common.
+    # An empty word is added, so that every text on the subject has one vector in common.
     own = np.frombuffer(word_keys("") + keys, np.uint32) ^ np.uint32(crc32(subject.encode()))
     return keys + own.tobytes()
 

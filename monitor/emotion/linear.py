@@ -20,7 +20,7 @@ CACHED_TOKENS = 50_000
 
 
 class LinearScorer:
-    """A model file has a row of `idf` and of `weights` for each word, and then for each piece."""
+    """Scores posts. Its file has a row of `idf` and `weights` for each word, then each piece."""
 
     def __init__(self, path: Path) -> None:
         try:

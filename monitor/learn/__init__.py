@@ -1,1 +1,1 @@
-"""Training and measuring. Needs the `learn` extra."""
+"""Training and measuring. Training needs the `learn` extra."""

@@ -16,6 +16,7 @@ from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import TableRow, read_table
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
+from monitor.text.prefixes import ARTICLE
 
 MIN_ON_A_SIDE = 5
 LABEL_HEADERS = (
@@ -60,7 +61,7 @@ class Example:
 def emotion_named(spelling: str) -> Emotion | None:
     """The emotion that a label means, in any letter case, in Arabic, or by a usual synonym."""
     name = normalise(spelling)
-    return _EMOTION_BY_SPELLING.get(name) or _EMOTION_BY_SPELLING.get(name.removeprefix("ال"))
+    return _EMOTION_BY_SPELLING.get(name) or _EMOTION_BY_SPELLING.get(name.removeprefix(ARTICLE))
 
 
 def read_labelled(

@@ -17,7 +17,7 @@ WORDS_AXIS = 2
 
 @dataclass(frozen=True)
 class Shape:
-    """A model file takes about rows x `dimensions` bytes, plus four for each other weight."""
+    """The network's sizes. Its file takes `dimensions` bytes a row, and four a weight besides."""
 
     dimensions: PositiveInt = 128
     channels: PositiveInt = 128

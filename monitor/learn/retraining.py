@@ -42,7 +42,7 @@ class Lesson:
     watched: list[str]
     """Headlines that training never sees, on which the drift is measured."""
     has_real_news: bool
-    """Written headlines hardly move when real ones do: 0.5 points against 17 in one trial."""
+    """Only stored headlines show a drift. Written ones hardly move when real ones do."""
 
     @property
     def description(self) -> str:

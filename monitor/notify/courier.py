@@ -15,7 +15,7 @@ from monitor.store import outbox
 from monitor.store.database import Database
 
 PACE = timedelta(seconds=1)
-"""Slack takes one message a second."""
+"""Messages to one destination are this far apart, because Slack takes one a second."""
 FIRST_RETRY = timedelta(seconds=2)
 LONGEST_RETRY = timedelta(minutes=2)
 LONGEST_RETRY_AFTER = timedelta(hours=1)

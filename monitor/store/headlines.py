@@ -26,7 +26,7 @@ def next_headline_id(connection: Connection) -> int:
 
 
 def count_headlines(connection: Connection) -> int:
-    """Ids have no gaps and rows are never deleted, so the last id is the count."""
+    """The last id is the count, because ids have no gaps and rows are never deleted."""
     return next_headline_id(connection) - 1
 
 

@@ -97,7 +97,7 @@ class Stages:
         return np.array(transfer.most_doubtful_first(texts, chooser.probabilities(texts), rng))
 
     def answers(self, held_out: Sequence[Example]) -> NDArray[np.float32]:
-        """The teacher's probabilities for `unlabelled`, rescaled as it saw too few neutrals."""
+        """The teacher's answers for `unlabelled`, rescaled because it saw too few neutral rows."""
         truth = emotion_numbers(held_out)
         factor, offsets = fit_scaling(
             self._logits([row.text for row in held_out]), truth, np.ones(len(truth))
