@@ -73,9 +73,10 @@ class News:
 
     def _binds(self, episode: Episode) -> bool:
         """Whether what this episode told must not be told again."""
-        outlet = self._outcome.subject.outlet
-        own_counts = self._watcher.tells_news_once and outlet in (None, episode.subject)
-        return episode.rule != self._watcher.rule.name or own_counts
+        if episode.rule != self._watcher.rule.name:
+            return True
+        same_outlet = self._outcome.subject.outlet in (None, episode.subject)
+        return same_outlet and self._watcher.keeps_back_own(self._events[0])
 
     def _events_led_with(self, heard: Iterable[tuple[Episode, Telling]]) -> dict[int | None, str]:
         return {

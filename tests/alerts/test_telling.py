@@ -111,20 +111,25 @@ def test_counts_that_rise_and_fall_over_one_attack_are_one_thread(newsroom):
     for _ in range(5):
         report(newsroom, 7, 6)
         newsroom.notices()
-        newsroom.notices(4 * HOUR)
+        for _ in range(3):
+            newsroom.notices(minutes(80))
+            report(newsroom, 7, 1)
     assert heard(newsroom) == ["count firing", "count resolved"]
+    newsroom.notices(4 * HOUR)
     report(newsroom, 8, 6)
     newsroom.notices()
     assert heard(newsroom)[2:] == ["count firing"]
 
 
-def test_a_fixed_share_tells_each_crossing_even_of_one_event(newsroom):
+@pytest.mark.parametrize("rule", [FIXED_SHARE, COUNT, SPREAD], ids=lambda rule: rule["name"])
+def test_a_fixed_threshold_tells_each_separate_burst_even_of_one_event(newsroom, rule):
+    newsroom.configure(alerts=[rule])
     for _ in range(2):
         report(newsroom, 7, 25)
         newsroom.notices(2 * minutes(1))
         calm_down(newsroom)
         newsroom.now += 2 * HOUR
-    assert heard(newsroom) == ["negative-share firing", "negative-share resolved"] * 2
+    assert heard(newsroom) == [f"{rule['name']} firing", f"{rule['name']} resolved"] * 2
 
 
 def test_events_that_merge_are_not_told_again(newsroom):

@@ -60,9 +60,6 @@ def window_of(length: timedelta, now: datetime) -> tuple[datetime, datetime]:
 class Watcher(ABC):
     """One rule at work. The daemon makes one for each round, and a backtest for its whole run."""
 
-    tells_news_once = False
-    """Whether it keeps back what it has told itself, besides what other rules have told."""
-
     def __init__(self, rule: Rule, emotions: Sequence[Emotion], history: History) -> None:
         self.rule, self.emotions, self.history = rule, emotions, history
         self.thresholds = Thresholds(rule.warn_at, rule.critical, rule.clear_below)
@@ -119,6 +116,21 @@ class Watcher(ABC):
         """How many of the stories in `news` would be there at any time."""
         return 0
 
+    def keeps_back_own(self, event: Sequence[Counted]) -> bool:
+        """Whether it keeps back what it has told itself, besides what other rules have told.
+
+        `event` holds the window's headlines of the main event, oldest first.
+        """
+        return False
+
+    def follows_a_lull(self, event: Sequence[Counted]) -> bool:
+        """Whether the event had no headline for a whole window before these."""
+        first, event_of = event[0], self.history.event_of
+        before = self.timeline.between(
+            first.published - self.rule.window + INSTANT, first.published
+        )
+        return event_of(first) not in map(event_of, before)
+
     def judge(self, value: float, subject: Subject, normal: float | None = None) -> Reading:
         level, threshold = self.thresholds.level(value)
         return Reading(level, subject.headlines, value, threshold, normal)
@@ -134,7 +146,6 @@ class Watcher(ABC):
 class EventWatcher(Watcher):
     """Each event is a subject, named by the id of one of its headlines."""
 
-    tells_news_once = True
     _evaluated: datetime | None = None
 
     def subjects(self, episodes: Sequence[Episode], now: datetime) -> Iterator[Subject]:
@@ -159,3 +170,6 @@ class EventWatcher(Watcher):
             episode = current.get(event)
             name = episode.subject if episode else str(headlines[0].id)
             yield Subject(name, None, headlines, episode, episodes, now, self.rule.window)
+
+    def keeps_back_own(self, event: Sequence[Counted]) -> bool:
+        return True
