@@ -22,6 +22,7 @@ from monitor.events.window import NO_ROW, REACH, Arrival, Found, Window
 __all__ = ["REACH", "Arrival", "EventModel", "Grouper", "Placed"]
 
 _BATCH = 2_000
+_FORGOTTEN = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +62,13 @@ class Grouper:
     def keep(self, events: Mapping[int, int]) -> list[int]:
         """Forget each headline whose id is not in `events`, and adopt the events of the others.
 
-        Returns the ids that are not yet known.
+        Events are never negative. Returns the ids that are not yet known.
         """
-        ids = np.fromiter(events, np.int64, len(events))
-        self._window.retain(np.isin(self._window.table["id"], ids))
-        table = self._window.table
-        table["event"] = [events[known] for known in table["id"].tolist()]
-        unknown: list[int] = ids[~np.isin(ids, table["id"])].tolist()
-        return unknown
+        known, unknown = self._window.table["id"].tolist(), dict(events)
+        adopted = np.array([unknown.pop(key, _FORGOTTEN) for key in known], np.int64)
+        self._window.table["event"] = adopted
+        self._window.retain(adopted != _FORGOTTEN)
+        return list(unknown)
 
     def recall(self, headlines: Sequence[Arrival], events: Sequence[int]) -> None:
         """Remember stored headlines that already have an event."""

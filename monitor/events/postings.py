@@ -55,7 +55,7 @@ class Postings:
 
     def renumber(self, new_rows: Array) -> None:
         """Give each row its new number, and drop those whose number is negative."""
-        rows = new_rows[self._rows]
+        rows = new_rows.take(self._rows)
         kept = rows >= 0
         self._keys, self._rows = self._keys[kept], rows[kept]
 

@@ -33,6 +33,7 @@ _TERMS_SEARCHED = 12
 _HEADLINES_A_TERM = 16
 # Arrays for this many headlines stay in the processor's cache.
 _AT_ONCE = 128
+_MOVED_AT_ONCE = 1_024
 # The rarity in the training texts counts for as much as this many headlines in reach.
 _PRIOR_HEADLINES = 50
 # Two more terms are indexed for each headline: one that every headline has, and its story.
@@ -109,11 +110,17 @@ class Window:
 
     def retain(self, kept: Array) -> None:
         """Forget the rows for which `kept` is false."""
-        if not kept.all():
-            new_rows = np.append(np.where(kept, np.cumsum(kept) - 1, NO_ROW), NO_ROW)
-            self._postings.renumber(new_rows)
-            self.table = self.table.compress(kept)
-            self.table["candidates"] = new_rows[self.table["candidates"]]
+        if kept.all():
+            return
+        new_rows = np.append(np.where(kept, np.cumsum(kept) - 1, NO_ROW), NO_ROW).astype(np.int32)
+        self._postings.renumber(new_rows)
+        # The rows move up a block at a time, so that the table is never held twice.
+        old_rows = np.flatnonzero(kept)
+        for at in range(0, len(old_rows), _MOVED_AT_ONCE):
+            block = self.table.take(old_rows[at : at + _MOVED_AT_ONCE])
+            block["candidates"] = new_rows.take(block["candidates"])
+            self.table[at : at + len(block)] = block
+        self.table.resize(len(old_rows), refcheck=False)
 
     def forget_before_reach(self, time: datetime) -> None:
         self.retain(self.table["minute"] >= _minute(time) - REACH_MINUTES)
