@@ -1,5 +1,6 @@
 """Opening the database, migrating it, and its transactions."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from monitor.store.tables import SCHEMA_VERSION, metadata
 from monitor.store.write_lock import take_write_lock
 
 LARGE_FILE_BYTES = 100 * 2**20
+# A waiting writer tries for the lock at least this often.
+SQLITE_RETRY_SECONDS = 0.11
 
 
 class Database:
@@ -48,6 +51,11 @@ class Database:
             else:
                 take_write_lock(connection, long=long)
             yield connection
+
+    def give_way(self) -> None:
+        """Call between writes that follow closely. SQLite keeps no queue of those who wait."""
+        if self.file:
+            time.sleep(SQLITE_RETRY_SECONDS)
 
     @contextmanager
     def sole_daemon(self) -> Iterator[None]:

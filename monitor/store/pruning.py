@@ -61,6 +61,7 @@ def prune(database: Database, before: datetime, watched: Iterable[Scope]) -> Ite
                 times = select(_column.published).where(_column.id.in_(ids))
                 forget_tallies(connection, connection.scalars(times).all())
         yield len(ids)
+        database.give_way()
     with database.write() as connection:
         settled = outbox.delete().where(outbox.c.state != "waiting", outbox.c.created < before)
         connection.execute(settled)

@@ -29,7 +29,7 @@ class Inbox:
         """`news` is the burst or the ended day that the message tells of, if any."""
         key = message["id"]
         if key in self._ended and key not in self._may_repeat:
-            self._complain(f"a {message['type']} was repeated for no reason at {now}")
+            self._complain(f"one {message['type']} was repeated for no reason at {now}")
         elif key not in self._ended and news in self._told:
             self._complain(f"{_named(news)} was told twice, at {now}")
         self.waiting_since = (self.waiting_since or now) if trouble in RETRIED else None
