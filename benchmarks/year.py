@@ -49,6 +49,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--database", choices=["sqlite", "postgres"])
     options = parser.parse_args()
-    configure_logging(logging.ERROR)
+    # The faults are meant, so the errors that they log say nothing.
+    configure_logging(logging.CRITICAL)
     for kind in [options.database] if options.database else ["sqlite", "postgres"]:
         simulate(kind, options.days, options.seed)

@@ -31,14 +31,14 @@ from tests.support.simulation.stage import (
     open_stage,
 )
 
-ROUND = timedelta(hours=6)
+ROUND = timedelta(hours=12)
 START = datetime(2030, 1, 1, 0, 1, tzinfo=UTC)
 REPORTS_AT = timedelta(hours=5)
 BURST = 3
 # The odd seconds keep a wrong clock from ever showing a time that a right one will.
 STEPS = [
     sign * step + timedelta(seconds=7)
-    for step in (ROUND / 2, 3 * DAY, 30 * DAY, 365 * DAY)
+    for step in (timedelta(hours=3), 3 * DAY, 30 * DAY, 365 * DAY)
     for sign in (1, -1)
 ]
 TROUBLES = [*REFUSALS, "hangs", "hangs up"]
@@ -271,7 +271,7 @@ class Play:
             "database": self._url,
             "timezone": "UTC",
             "language": self._chance.choice(["en", "ar"]),
-            "polling": {"interval": "6h"},
+            "polling": {"interval": "12h"},
             "health": {"failing_after": "6h"},
             "reports": {"at": "05:00"},
             "alerts": [rule | {"outlets": [WIRE], "emotions": EMOTIONS}],
