@@ -30,7 +30,7 @@ WEIGHT_ABOVE_HIGH_TOLL = 0.1
 _PARTICLES = particles([WA], [BI, LI])
 _PREFIX = "|".join([*definite_prefixes(), *reversed(_PARTICLES)])
 _AFFIXES = re.compile(f"(?:{_PREFIX})(.{{3,}}?)(?:ات|ان|ون|ين|يه|ها|هم|[هيا]|)")
-# Each side calls its own dead martyrs.
+# Outlets call one side's dead martyrs, which must not make them graver.
 _PLAIN_WORDS = {
     particle + loaded: particle + plain
     for loaded, plain in zip(
@@ -79,7 +79,7 @@ class GravityModel:
         return [round(grade, 3) for grade in chances.sum(axis=1).tolist()]
 
     def _rows(self, read: list[str]) -> NDArray[np.intp]:
-        """Each word's row. An unknown word has its stem's, or else row 0, which is any name."""
+        """Each word's row. An unknown word has its stem's, or else the empty row 0, like a name."""
         rows = self._look_up(read)
         unknown = np.flatnonzero(rows == 0)
         rows[unknown] = self._look_up([stem(read[at]) for at in unknown.tolist()])

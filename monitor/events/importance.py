@@ -1,4 +1,4 @@
-"""The one ranking of events, and how hard a breaking event is hitting."""
+"""An event's importance, which ranks it everywhere, and its strength, which raises alerts."""
 
 from collections.abc import Callable, Iterable
 from typing import Protocol
@@ -29,7 +29,7 @@ def importance(headlines: Iterable[Ranked]) -> float:
 def strength(headlines: Iterable[Ranked]) -> float:
     """The gravity of an event's latest headlines, added up.
 
-    From 2.6 a headline counts for more than its gravity, up to 7, so that one can be enough.
+    Near 3 a headline counts for far more than its gravity, up to 7, so that one can be enough.
     """
     return _total(headlines, lambda gravity: gravity + 4 * (gravity / 3) ** 20)
 

@@ -16,7 +16,8 @@ MAX_TOLL = 1_000_000
 MULTITUDE = 10_000
 YEARS = range(1900, 2100)
 # How many words may stand between "مقتل" and its number, as in "مقتل ما لا يقل عن 17".
-REACH = 4
+MOST_WORDS_BETWEEN = 4
+MOST_WORDS_A_NUMBER = 4
 
 _TOKEN = re.compile(r"\d+(?:[.,٫٬]\d+)*|[^\W\d_]+|[?%$:]")
 _THOUSANDS_MARK = re.compile(r"[.,٬](?=\d{3}(?!\d))")
@@ -116,7 +117,8 @@ def take_numbers(title: str) -> tuple[list[str], Toll]:
     kept: list[str] = []
     largest: dict[str, float] = {}
     end = 0
-    for at in [at for at, token in enumerate(tokens) if token in _STARTS or token[0].isdigit()]:
+    starts = [at for at, token in enumerate(tokens) if token in _STARTS or token[0].isdigit()]
+    for at in starts:
         if at < end or not (number := _number(tokens, at)):
             continue
         kept += tokens[end:at]
@@ -144,7 +146,7 @@ def _number(tokens: list[str], at: int) -> tuple[float, int] | None:
     if first in _ELEVEN_STARTS:
         return (11, end + 1) if _VALUES.get("".join(tokens[end : end + 1])) == 10 else None
     value = _VALUES.get(first) or _from_digits(first)
-    for word in tokens[end : end + REACH]:
+    for word in tokens[end : end + MOST_WORDS_A_NUMBER]:
         more = _VALUES.get(word, 0)
         if more and word.startswith(WA) and first in _VALUES:
             value += more
@@ -166,7 +168,7 @@ def _from_digits(digits: str) -> float:
 
 def _counted(tokens: list[str], at: int, end: int, value: float) -> TollKind:
     """What the number in `tokens[at:end]` counts."""
-    before, after = tokens[max(0, at - REACH - 1) : at], tokens[end : end + 3]
+    before, after = tokens[max(0, at - MOST_WORDS_BETWEEN - 1) : at], tokens[end : end + 3]
     noun = after[0] if after else ""
     if value >= MAX_TOLL:
         return "other"

@@ -169,6 +169,12 @@ def test_old_news_and_imports_are_not_told(desk):
     assert told(desk) == []
 
 
+def test_a_longer_window_reaches_older_news(desk):
+    use(desk, window="2d")
+    report(desk, FERRY.format(200), "AB", age=30 * HOUR)
+    assert desk.changes() == ["firing"]
+
+
 def test_it_keeps_to_its_scope(desk):
     use(desk, outlets=["A"])
     report(desk, FERRY.format(200), "BC")

@@ -13,7 +13,7 @@ from monitor.core.clock import DAY
 from monitor.core.emotions import Emotion
 from monitor.core.frozen import Frozen
 from monitor.core.notice import Episode
-from monitor.core.share import Counted
+from monitor.core.share import Counted, is_wanted
 from monitor.events.grouping import REACH
 from monitor.events.importance import gravity_of, strength
 from monitor.events.lead import BAD_NEWS, lead_of, likeness
@@ -60,7 +60,7 @@ class GraveEvent(EventWatcher):
         self._round: _Round | None = None
 
     def read(self, subject: Subject) -> Reading:
-        headlines = [each for each in subject.headlines if each.emotion in self.emotions]
+        headlines = [each for each in subject.headlines if is_wanted(each.emotion, self.emotions)]
         if subject.episode:
             return self._follow(subject.episode, headlines, subject.now)
         calm = Reading("clear", headlines, strength(headlines))
@@ -108,7 +108,7 @@ class GraveEvent(EventWatcher):
         if not self._round or self._round.now != now:
             earlier = [(each, told) for each in subject.episodes if (told := _told_in(each))]
             begun = [Begun(each.since, told.bars.adjustment) for each, told in earlier]
-            day = self.timeline.between(*window_of(DAY, now))
+            day = self.timeline.between(*window_of(max(DAY, subject.window), now))
             self._round = _Round(
                 now,
                 bars_for(self.rule.per_week, day, begun, now),
