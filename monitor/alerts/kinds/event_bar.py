@@ -19,7 +19,7 @@ SHORTEST_SAMPLE = timedelta(hours=8)
 # Events above a bar become rarer as this power of it.
 RARITY = 2.4
 # Under this strength an event is minor however quiet the week is.
-LOWEST_USUAL_BAR = 2.9
+LOWEST_USUAL_BAR = 2.5
 # What was known before the oldest remembered alert has the weight of this many alerts.
 PRIOR_ALERTS = 3
 LOWEST_ADJUSTMENT, HIGHEST_ADJUSTMENT = 0.4, 2.5
