@@ -88,11 +88,16 @@ def _row(backtest: Backtest, rule: Rule, fired: Fired) -> Sequence[object]:
     episode, first = fired.episode, (fired.sent or [fired.announcements[0].notice])[0]
     about = [first.outlet, first.told_by and f"already told by {first.told_by}"]
     about.append(first.lead.title if first.lead else None)
+    lasted = format_duration(fired.length) + ("" if episode.ended else ", still open")
+    peak = (wording.percent if rule.scale.unit == "share" else wording.number)(fired.peak)
+    if rule.scale.unit == "strength":
+        # Such an alert never resolves, and strength means nothing to a reader.
+        lasted = peak = "-"
     return (
         wording.local_time(episode.started or episode.since, backtest.config.timezone),
-        format_duration(fired.length) + ("" if episode.ended else ", still open"),
+        lasted,
         episode.severity,
-        (wording.percent if rule.scale.unit == "share" else wording.number)(fired.peak),
+        peak,
         len(fired.sent),
         ": ".join(filter(None, about)),
     )

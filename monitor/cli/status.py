@@ -97,8 +97,8 @@ def _print_alerts(connection: Connection, config: Config, now: datetime) -> None
         )
     print_table("Open alerts", ("Rule", "Outlet", "State", "Began", "Last finding", "About"), rows)
     print_table(
-        "Latest alert events",
-        ("Time", "Event", "Finding", "About"),
+        "Latest notices",
+        ("Time", "Notice", "Finding", "About"),
         [
             (
                 wording.local_time(event.notice.at, zone),

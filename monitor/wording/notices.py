@@ -36,7 +36,7 @@ def heading(notice: Notice, language: Language) -> str:
     state = {
         "firing": severity,
         "escalated": _("Now critical"),
-        "update": _("Update, new stories"),
+        "update": _("Update") if notice.kind == "event" else _("Update, new stories"),
         "reminder": _("Still firing"),
         "resolved": _("Resolved"),
     }[notice.change]
@@ -91,8 +91,13 @@ def normal_text(notice: Notice, evidence: Evidence, language: Language) -> str:
 def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
     _ = translations(language).gettext
     share = _("{share} of stories in the last {window} are {emotions}: {count} of {total}.")
-    outlets = _("Outlets reporting this event in the last {window}: {value}.")
     unit = SCALES[notice.kind].unit
+    value = len(evidence.by_outlet) if unit == "strength" else evidence.value
+    outlets = translations(language).ngettext(
+        "{value} outlet has reported it in the last {window}.",
+        "{value} outlets have reported it in the last {window}.",
+        round(value),
+    )
     template = {
         "stories": _("Stories in the last {window} that are {emotions}: {count} of {total}."),
         "times normal": _("Stories in the last {window}: {count}, which is {value} times normal."),
@@ -109,7 +114,7 @@ def _measurement(notice: Notice, evidence: Evidence, language: Language) -> str:
         emotions=_emotions(evidence.emotions, language),
         count=number(evidence.count),
         total=evidence.total,
-        value=number(len(evidence.by_outlet) if unit == "strength" else evidence.value),
+        value=number(value),
     )
 
 
