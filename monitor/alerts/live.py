@@ -37,7 +37,7 @@ def evaluate_rules(
     for _ in range(ATTEMPTS):
         with database.read() as connection:
             episodes = store.recent_episodes(connection, forgotten)
-            entries = list(_Round(connection, config, model, episodes, now).run())
+            entries = list(_Evaluation(connection, config, model, episodes, now).run())
         if not entries:
             break
         with database.write() as connection:
@@ -71,7 +71,7 @@ class _Entry:
             yield notice
 
 
-class _Round:
+class _Evaluation:
     def __init__(
         self,
         connection: Connection,

@@ -1,5 +1,7 @@
 """The short form of a report that is sent as a message."""
 
+from collections.abc import Sequence
+
 from monitor.core.report import Report, Segment, ranked
 from monitor.wording import news, sentences, subjects
 from monitor.wording.message import Fact, Link, Message, at_most
@@ -18,7 +20,7 @@ def digest_message(report: Report, say: Speaker, public_url: str | None) -> Mess
     summary, headlines = sentences.summary(say, report), news.main_news(say, report, public_url)
     first_line = headlines[0].title if headlines else title
 
-    def readings(segments: list[Segment]) -> list[str]:
+    def readings(segments: Sequence[Segment]) -> list[str]:
         lines = [
             f"{say.apart(each.name)}: {sentences.reading(say, each.figure)}"
             for each in ranked(segments)
