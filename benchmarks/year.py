@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from monitor.cli.logs import configure_logging
+from monitor.cli.process import prepare_to_run
 from tests.support.postgres import running_server
 from tests.support.simulation.play import open_play
 
@@ -44,6 +45,8 @@ def simulate(kind, days, seed):
 
 
 if __name__ == "__main__":
+    # Memory is measured with the allocator set as the daemon sets it.
+    prepare_to_run()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--seed", type=int, default=0)
