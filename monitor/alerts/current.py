@@ -10,6 +10,7 @@ from monitor.alerts.history import stored_history
 from monitor.alerts.kinds import watcher_of
 from monitor.alerts.kinds.base import Thresholds, memory_of
 from monitor.config import Config, Rule
+from monitor.core.clock import INSTANT
 from monitor.core.emotions import Emotion
 from monitor.core.kinds import SCALES, SHARE_UNITS
 from monitor.core.notice import Episode, Notice
@@ -27,8 +28,13 @@ class CurrentShare:
     emotions: Sequence[Emotion]
     tally: Tally
     window: timedelta
+    end: datetime
     thresholds: Thresholds | None = None
     """Only if they were asked for, are shares, and can be known."""
+
+    @property
+    def start(self) -> datetime:
+        return self.end - self.window
 
     @property
     def share(self) -> float | None:
@@ -59,10 +65,11 @@ def current_shares(
                 watcher.emotions,
                 tally(subject.headlines),
                 subject.window,
+                now + INSTANT,
                 watcher.thresholds_for(subject) if wanted else None,
             )
             for subject in watcher.subjects([e for e in episodes if e.rule == rule.name], now)
-        ] or [CurrentShare(rule, None, watcher.emotions, Tally(), rule.window)]
+        ] or [CurrentShare(rule, None, watcher.emotions, Tally(), rule.window, now + INSTANT)]
     return shares
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from monitor.core.clock import WHOLE_DAY, Days
 from monitor.core.emotions import EMOTIONS, Emotion
@@ -16,6 +16,7 @@ from monitor.core.share import Z_95, Tally, z_score
 
 MIN_STORIES = 10
 NORMAL_DAYS = 28
+MIN_NORMAL_DAYS = 7
 HISTORY_DAYS = 30
 TERM_BASELINE_DAYS = 7
 
@@ -157,6 +158,8 @@ class Trend(Frozen):
     series: Series
     outlets: list[Segment]
     coverage: Coverage
+    compared: dict[str, Series] = Field(default={}, exclude=True)
+    """The outlets that are charted together."""
 
 
 class Overview(Frozen):
@@ -198,6 +201,8 @@ class Report(Overview):
     terms: list[Term]
     alerts: list[Notice]
     more_alerts: int
+    watched: bool = True
+    """Whether the monitor ran at all during these days."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

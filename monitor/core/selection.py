@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from monitor.core.emotions import Emotion
 from monitor.core.query import Query
@@ -39,3 +40,9 @@ class Selection:
     model: str | None = None
     """Leaves out the headlines that another model labelled."""
     event: int | None = None
+    first_hours: tuple[int, ZoneInfo] | None = None
+    """Only so many hours from each local midnight. It needs both `start` and `end`."""
+    live: bool = False
+    """Only labelled headlines that may trigger a rule."""
+    as_arrived: bool = False
+    """Emotions are those that live headlines arrived with, before any correction."""

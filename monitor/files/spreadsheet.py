@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TextIO
 
 # A leading apostrophe keeps a formula from running. A formula that already starts with
@@ -16,9 +17,12 @@ def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[object
     Pass numbers as numbers: only text is guarded. None is an empty cell.
     """
     out.write("\ufeff")  # Without this mark, Excel assumes the system's legacy encoding.
-    writer = csv.writer(out)
-    writer.writerow(map(_guard, header))
-    writer.writerows(map(_guard, row) for row in rows)
+    write_rows(out, chain([header], rows))
+
+
+def write_rows(out: TextIO, rows: Iterable[Sequence[object]]) -> None:
+    """Continue a table that `write_csv` began."""
+    csv.writer(out).writerows(map(_guard, row) for row in rows)
 
 
 def unguard(cell: str) -> str:

@@ -8,7 +8,7 @@ NEAR_LENGTH = 20
 
 
 class Fault(Enum):
-    """Each value is a message of the catalogue locale/<language>/queries.po."""
+    """Each value is a message of the catalogue locale/<language>/causes.po."""
 
     NO_WORD = "the query holds no word to look for"
     OPEN_QUOTE = "the quote at character {position} is never closed: {near}"

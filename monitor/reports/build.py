@@ -9,6 +9,7 @@ from monitor.core.clock import WHOLE_DAY, Days, nearest_hour
 from monitor.core.notice import Story
 from monitor.core.report import (
     HISTORY_DAYS,
+    MIN_NORMAL_DAYS,
     NORMAL_DAYS,
     Coverage,
     Figure,
@@ -24,13 +25,12 @@ from monitor.reports.coverage import absent_outlets, find_gaps, notable_share
 from monitor.reports.outlet_mix import with_present_mix
 from monitor.reports.series import bounds, daily_series, during, hourly_series
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, overall, segment
-from monitor.store.history import first_run, notices_between
+from monitor.store.history import first_run, notices_between, uptime_during
 from monitor.store.listing import count_pruned
 from monitor.store.reports import issued_content
 from monitor.store.stories import model_changed
 from monitor.store.tallies import DayTally, counted, daily_tallies
 
-MIN_NORMAL_DAYS = 7
 MOST_ALERTS = 20
 
 
@@ -38,7 +38,8 @@ def build_report(connection: Connection, config: Config, days: Days, now: dateti
     overview = build_overview(connection, config, days, now, thorough=True)
     alerts, more = notices_between(connection, *bounds(days, config.timezone), MOST_ALERTS)
     terms = subjects.terms_of(connection, config, days)
-    return Report(**dict(overview), terms=terms, alerts=alerts, more_alerts=more)
+    watched = bool(alerts or uptime_during(connection, *bounds(days, config.timezone)))
+    return Report(**dict(overview), terms=terms, alerts=alerts, more_alerts=more, watched=watched)
 
 
 def issued_report(connection: Connection, days: Days) -> Report | None:

@@ -1,12 +1,13 @@
 """Scales, labels and stacks for Charts.css, which draws them from tables without any script."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from monitor.core.emotions import Emotion
-from monitor.core.report import Figure, Point, Series, TimeStep
+from monitor.core.report import Figure, Mentions, Point, Series, TimeStep
+from monitor.wording import subjects
 from monitor.wording.sentences import reading
 from monitor.wording.speaker import Speaker
 
@@ -15,7 +16,7 @@ STACKING: tuple[Emotion, ...] = (
     *("neutral", "surprise", "happiness"),
 )
 GRID_LINES = 4
-MOST_LABELS = 5
+MOST_LABELS = 4
 MONTHS_NAMED_FROM = timedelta(days=200)
 
 PointLink = Callable[[Point, TimeStep], str]
@@ -29,9 +30,16 @@ class Column:
     description: str
     link: str | None
     gap: bool
-    stack: Sequence[tuple[Emotion, float]] = ()
+    stack: Sequence[tuple[str, float]] = ()
     missing: bool = False
     whisker: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Dot:
+    height: float
+    description: str
+    link: str
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class Chart:
     ticks: list[str]
     emotions: list[Emotion]
     reference: float | None = None
+    lines: Mapping[str, list[Dot | None]] = field(default_factory=dict)
+    """Each has a dot for every column, or None where the line breaks."""
 
 
 def stacking(negative: Collection[Emotion]) -> list[Emotion]:
@@ -108,8 +118,61 @@ def share_chart(
         else replace(column, missing=point.start < now)
         for point, column in _blank_columns(say, series, link)
     ]
-    ticks = [say.percent(top * line / GRID_LINES) for line in range(GRID_LINES + 1)]
+    ticks = _share_ticks(say, top)
     return Chart(columns, ticks, list(emotions), None if reference is None else reference / top)
+
+
+def mentions_chart(
+    say: Speaker, news: Series, mentions: Sequence[Mentions], link: PointLink
+) -> Chart:
+    """The part of a column that lies above its normal is darker."""
+    normal = max(each.normal or 0 for each in mentions)
+    step = _round_up(max(normal, *(each.headlines for each in mentions)) / GRID_LINES)
+    top, columns = step * GRID_LINES, []
+    for number, (point, each) in enumerate(zip(news.points, mentions, strict=True)):
+        usual = min(each.headlines, each.normal or 0)
+        missing = not point.figure.total and not each.headlines
+        words = say.gettext("No data") if missing else subjects.mentions(say, each)
+        columns.append(
+            Column(
+                _axis_label(say, news, number),
+                f"{say.period(point, news.step)}\n{words}",
+                link(point, news.step) if each.headlines else None,
+                point.gap,
+                [("usual", usual / top), ("risen", (each.headlines - usual) / top)],
+                missing,
+            )
+        )
+    ticks = [say.number(step * line) for line in range(GRID_LINES + 1)]
+    return Chart(columns, ticks, [], normal / top if normal else None)
+
+
+def line_chart(
+    say: Speaker, compared: Mapping[str, Series], link_of: Callable[[str], PointLink]
+) -> Chart:
+    """Several shares over the same times."""
+    top = share_scale(point.figure.share for each in compared.values() for point in each.points)
+
+    def dot(name: str, point: Point, step: TimeStep) -> Dot | None:
+        if point.figure.share is None:
+            return None
+        words = f"{say.apart(name)} · {say.period(point, step)}\n{reading(say, point.figure)}"
+        return Dot(point.figure.share / top, words, link_of(name)(point, step))
+
+    lines = {
+        name: [dot(name, point, series.step) for point in series.points]
+        for name, series in compared.items()
+    }
+    first = next(iter(compared.values()))
+    columns = [
+        Column(_axis_label(say, first, number), "", None, gap=False)
+        for number in range(len(first.points))
+    ]
+    return Chart(columns, _share_ticks(say, top), [], lines=lines)
+
+
+def _share_ticks(say: Speaker, top: float) -> list[str]:
+    return [say.percent(top * line / GRID_LINES) for line in range(GRID_LINES + 1)]
 
 
 def _blank_columns(
@@ -130,7 +193,8 @@ def _stack(point: Point, emotions: Sequence[Emotion], full: float) -> list[tuple
 def _axis_label(say: Speaker, series: Series, number: int) -> str:
     count, start = len(series.points), series.points[number].start
     if series.step == "hour":
-        return "" if number % (6 * round(count / 24)) else say.time(start)
+        every = 6 * round(count / 24)
+        return say.time(start) if number % every == every // 2 else ""
     every = math.ceil(count / MOST_LABELS)
     long = series.points[-1].end - series.points[0].start > MONTHS_NAMED_FROM
     shown = number % every == every // 2

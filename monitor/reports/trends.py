@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from heapq import nlargest
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
@@ -21,6 +22,8 @@ from monitor.store.stories import model_changed
 from monitor.store.tallies import DayTally, counted, daily_tallies
 
 MOST_DAYS_BY_HOUR = 2
+COMPARED_BY_DEFAULT = 3
+MOST_COMPARED = 6
 NOTHING = Tally()
 
 
@@ -31,18 +34,17 @@ def build_trend(
     emotions: tuple[Emotion, ...],
     days: Days,
     now: datetime,
+    compare: Sequence[str] = (),
 ) -> Trend:
+    """`compare` names the outlets to chart together. By default they are the largest."""
     zone = config.timezone
     start, end = bounds(days, zone)
-    # The cache holds each day's tally for every outlet, so choosing an outlet needs no new count.
-    days_counted = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
-    gaps = find_gaps(connection, config, start, end, now)
-    if scope.outlets:
-        (outlet,) = scope.outlets
-        days_counted = {
-            day: DayTally(each.by_outlet.get(outlet, NOTHING)) for day, each in days_counted.items()
-        }
-        gaps = [gap for gap in gaps if gap.outlet in (None, outlet)]
+    days_counted = scope_tallies(connection, scope, days, zone)
+    gaps = [
+        gap
+        for gap in find_gaps(connection, config, start, end, now)
+        if gap.outlet is None or scope.has_outlet(gap.outlet)
+    ]
     tallies = overall(days_counted)
     figure = figure_of(tallies, days, emotions)
 
@@ -53,6 +55,13 @@ def build_trend(
     ):
         series = hourly_series(timed, start, end, emotions, gaps)
         untimed = figure.headlines - len(timed)
+    of_outlet = by_outlet(days_counted)
+    outlets = [
+        segment(name, own, days, emotions, by_day, zone, gap=has_gap(name, gaps))
+        for name, own in sorted(of_outlet.items())
+    ]
+    largest = nlargest(COMPARED_BY_DEFAULT, outlets, key=lambda each: each.figure.total)
+    compared = [name for name in compare if name in of_outlet] or [each.name for each in largest]
     return Trend(
         first_day=days.first,
         last_day=days.last,
@@ -60,10 +69,13 @@ def build_trend(
         emotions=emotions,
         figure=figure,
         series=series,
-        outlets=[
-            segment(name, own, days, emotions, by_day, zone, gap=has_gap(name, gaps))
-            for name, own in sorted(by_outlet(days_counted).items())
-        ],
+        outlets=outlets,
+        compared={
+            name: daily_series(
+                dict.fromkeys(tallies, NOTHING) | of_outlet[name], emotions, (), zone
+            )
+            for name in compared[:MOST_COMPARED]
+        },
         coverage=Coverage(
             gaps=gaps,
             empty_days=0 if scope.query else count_empty(tallies, days, now, config),
@@ -71,6 +83,19 @@ def build_trend(
             model_changed=model_changed(connection, during(days, zone), thorough=False),
         ),
     )
+
+
+def scope_tallies(
+    connection: Connection, scope: Scope, days: Days, zone: ZoneInfo
+) -> dict[date, DayTally]:
+    if len(scope.outlets) != 1:
+        return daily_tallies(connection, scope, *days, zone)
+    # The cache holds each day's tally for every outlet, so choosing one needs no new count.
+    everywhere = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
+    return {
+        day: DayTally(each.by_outlet.get(scope.outlets[0], NOTHING))
+        for day, each in everywhere.items()
+    }
 
 
 def segment(

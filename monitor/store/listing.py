@@ -16,6 +16,7 @@ from monitor.store.selection import LISTED, OUTLET, WITH_OUTLETS, conditions
 from monitor.store.tables import headlines
 
 SEARCHED_FIRST = 4_000
+OLDEST_EXAMINED = 50
 
 _column = headlines.c
 _HEADLINES = select(headlines, OUTLET).select_from(WITH_OUTLETS)
@@ -80,11 +81,12 @@ def _latest_part(connection: Connection, selection: Selection) -> Selection | No
 
 
 def oldest_first(
-    connection: Connection, selection: Selection
+    connection: Connection, selection: Selection, *, reverse: bool = False
 ) -> Generator[list[Headline], None, None]:
     """Every selected headline that has not been pruned, a batch at a time."""
     query = _HEADLINES.where(LISTED, *conditions(connection, selection))
-    query = query.order_by(_column.published, _column.id).execution_options(yield_per=CHUNK)
+    order = [each.desc() if reverse else each for each in (_column.published, _column.id)]
+    query = query.order_by(*order).execution_options(yield_per=CHUNK)
     with connection.execute(query) as result:
         for rows in result.partitions():
             yield list(map(_headline, rows))
@@ -93,6 +95,12 @@ def oldest_first(
 def count_pruned(connection: Connection, selection: Selection) -> int:
     query = select(func.count()).where(~LISTED, *conditions(connection, selection))
     return connection.scalar(query) or 0
+
+
+def begins_pruned(connection: Connection, start: datetime | None, end: datetime | None) -> bool:
+    """Whether pruning has reached a time. It takes the oldest first, so those are looked at."""
+    listed = select(LISTED).where(*conditions(connection, Selection(start=start, end=end)))
+    return not all(connection.scalars(listed.order_by(_column.published).limit(OLDEST_EXAMINED)))
 
 
 def _headline(row: Row[Any]) -> Headline:

@@ -1,10 +1,12 @@
 """A selection of headlines as SQL. Lists, counts, rules and exports all go through here."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import datetime, time, timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
+from monitor.core.clock import INSTANT, day_start, days_from, local_day
 from monitor.core.headline import TIMED_PRECISIONS
 from monitor.core.selection import Selection
 from monitor.store.outlets import outlet_id
@@ -27,6 +29,10 @@ def conditions(connection: Connection, selection: Selection) -> list[ColumnEleme
     return [*_period(selection), *_columns(selection), *_words(connection, selection)]
 
 
+def emotion_column(selection: Selection) -> ColumnElement[Any]:
+    return _column.live_emotion if selection.as_arrived else _column.emotion
+
+
 def topics_of(names: Iterable[str]) -> str:
     """The `topics` column for some sections and tags."""
     return "".join(f"|{topic}" for topic in sorted({normalise(name) for name in names})) + "|"
@@ -37,6 +43,11 @@ def _period(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield _column.published >= selection.start
     if selection.end:
         yield _column.published < selection.end
+    if selection.first_hours and selection.start and selection.end:
+        hours, zone = selection.first_hours
+        days = days_from(local_day(selection.start, zone), local_day(selection.end - INSTANT, zone))
+        parts = ((day_start(day, zone), datetime.combine(day, time(hours), zone)) for day in days)
+        yield or_(*(_column.published.between(start, end - INSTANT) for start, end in parts))
 
 
 def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
@@ -50,7 +61,9 @@ def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
     if scope.exclude_sections:
         yield ~_in_any_section(scope.exclude_sections)
     if selection.emotions:
-        yield _column.emotion.in_(selection.emotions)
+        yield emotion_column(selection).in_(selection.emotions)
+    if selection.live:
+        yield _column.live_emotion.is_not(None)
     if selection.timed:
         yield _column.precision.in_(TIMED_PRECISIONS)
     if selection.model:

@@ -7,10 +7,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, func, select
 
-from monitor.core.clock import INSTANT, day_start, local_day
-from monitor.core.emotions import EMOTIONS
+from monitor.core.clock import INSTANT, WHOLE_DAY, day_start, local_day
 from monitor.core.selection import Selection
-from monitor.core.share import Tally, tally
+from monitor.core.share import Tally, pooled, tally
 from monitor.store.selection import conditions
 from monitor.store.tables import headlines
 from monitor.store.tallies import counted, daily_tallies, stored_span
@@ -38,8 +37,9 @@ def size_of(connection: Connection, selection: Selection, zone: ZoneInfo) -> Siz
     if count and selection.emotions and selection.scope.query and not _count(connection, whole):
         return Size(count, None)
     parts = _tallies(connection, whole, zone) if count else []
+    together = pooled(parts)
     return Size(
-        count, round(sum(each.stories(selection.emotions or EMOTIONS) for each in parts), 9)
+        count, together.count(selection.emotions) if selection.emotions else together.stories()
     )
 
 
@@ -59,15 +59,17 @@ def _tallies(connection: Connection, selection: Selection, zone: ZoneInfo) -> li
     span = stored_span(connection)
     if not (
         span
-        and selection == Selection(scope, start, end)
+        and selection == Selection(scope, start, end, first_hours=selection.first_hours)
         and is_midnight(start)
         and is_midnight(end)
     ):
         return [tally(counted(connection, selection, unlabelled=True))]
     oldest, newest = max(start or span[0], span[0]), min(end - INSTANT if end else span[1], span[1])
     days = local_day(oldest, zone), local_day(newest, zone)
+    hours = selection.first_hours[0] if selection.first_hours else WHOLE_DAY
     if scope.query or len(scope.outlets) != 1:
-        return [each.overall for each in daily_tallies(connection, scope, *days, zone).values()]
+        by_day = daily_tallies(connection, scope, *days, zone, hours)
+        return [each.overall for each in by_day.values()]
     # The cached days hold each outlet as a scope of its own.
-    by_day = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
+    by_day = daily_tallies(connection, replace(scope, outlets=()), *days, zone, hours)
     return [each.by_outlet.get(scope.outlets[0], Tally()) for each in by_day.values()]

@@ -29,7 +29,7 @@ from monitor.core.share import Counted, Tally, tally, tally_by_outlet
 from monitor.query.forms import forms_of
 from monitor.store.database import Database
 from monitor.store.rows import CHUNK, chunks, insert_many
-from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions
+from monitor.store.selection import OUTLET, WITH_OUTLETS, conditions, emotion_column
 from monitor.store.tables import day_tallies, headlines
 
 DAYS_PER_BATCH = 14
@@ -52,7 +52,7 @@ def counted(
     With `live`, only those that may trigger a rule, with the emotions that they arrived with.
     """
     column = headlines.c
-    emotion = column.live_emotion if live else column.emotion
+    emotion = column.live_emotion if live else emotion_column(selection)
     wanted: ColumnElement[bool] = emotion.is_not(None)
     if unlabelled:
         may_trigger = (column.origin == "polled") & column.precision.in_(TIMED_PRECISIONS)

@@ -18,13 +18,14 @@ from monitor.web import (
     api,
     calm,
     labelling,
+    lists,
     pages,
     people,
     reports,
     silences,
     watchlists,
 )
-from monitor.web.links import here
+from monitor.web.links import here, way_back
 from monitor.web.sessions import use_sessions
 from monitor.web.visit import PREFERENCES, Site, page, remember
 
@@ -52,8 +53,12 @@ def create_app(site: Site) -> Flask:
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.loader = FileSystemLoader([FOLDER / "templates", render.TEMPLATES])
     render.equip(app.jinja_env)
-    app.jinja_env.globals.update(here=here, style_version=key_of(_styles()))
-    for part in (access, people, alert, silences, watchlists, pages, reports, labelling, calm, api):
+    app.jinja_env.globals.update(here=here, way_back=way_back, style_version=key_of(_styles()))
+    acting, reading = (
+        (people, alert, silences, watchlists, labelling),
+        (pages, lists, reports, calm),
+    )
+    for part in (access, *acting, *reading, api):
         app.register_blueprint(part.routes)
     app.add_url_rule("/style.css", "stylesheet", _stylesheet)
     app.after_request(_finish)

@@ -13,7 +13,8 @@ from monitor.core.selection import Selection
 from monitor.store.listing import newest_headlines
 from monitor.store.outlets import stored_outlets
 from monitor.web.access import feed_key
-from monitor.web.filters import Filters, emotions, text
+from monitor.web.filters import Filters, emotions, texts
+from monitor.web.forms import keeps_its_form
 from monitor.web.visit import Visit, current_visit, page
 
 ENTRIES = 100
@@ -24,6 +25,7 @@ routes = Blueprint("calm", __name__)
 
 
 @routes.get("/calm")
+@keeps_its_form("calm.html")
 def chooser() -> str:
     visit = current_visit()
     with visit.database.read() as connection:
@@ -77,7 +79,7 @@ def _entries(visit: Visit, count: int) -> list[Headline]:
 
 
 def _address(visit: Visit, key: str | None) -> str:
-    chosen = {name: value for name in ("outlet", "watchlist", "q") if (value := text(name))}
+    chosen = {name: value for name in ("outlet", "watchlist", "q") if (value := texts(name))}
     query = {"without": ",".join(_left_out(visit)), **chosen, **({"key": key} if key else {})}
     root = visit.config.public_url or request.url_root
-    return f"{root.rstrip('/')}/calm.atom?{urlencode(query, safe=',')}"
+    return f"{root.rstrip('/')}/calm.atom?{urlencode(query, doseq=True, safe=',')}"

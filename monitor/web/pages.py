@@ -1,34 +1,41 @@
-"""The pages for reading: now, trends, headlines, an event, alerts and feeds."""
+"""The pages for reading: now, trends, a subject, an event, alerts and feeds."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from flask import Blueprint, abort, current_app
 from sqlalchemy import Connection
 
 from monitor.alerts.current import CurrentShare, current_shares, open_alerts
+from monitor.archive.filters import read_outlet
 from monitor.core.clock import Days, day_start, local_day, round_down
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
 from monitor.health.verdict import FAILURES_SHOWN_FOR
+from monitor.reports.attention import build_subject
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
+from monitor.reports.series import during
 from monitor.reports.spread import spread_of
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
 from monitor.store.episodes import active_silences
-from monitor.store.events import event_sizes
 from monitor.store.feeds import feed_states, last_round
 from monitor.store.headlines import count_headlines
 from monitor.store.history import notices_before
-from monitor.store.listing import by_ids
+from monitor.store.listing import by_ids, newest_headlines
 from monitor.store.outlets import stored_outlets
 from monitor.store.tallies import stored_span
-from monitor.web.filters import MAX_NUMBER, Filters, newest_day, number, text
+from monitor.web.filters import MAX_NUMBER, Filters, newest_day, number, texts
+from monitor.web.forms import keeps_its_form, what_is_missing
 from monitor.web.links import Links
+from monitor.web.matches import commonest_forms, marked
 from monitor.web.visit import Visit, current_visit, page
 
-HEADLINES_PER_PAGE = 50
+PRESETS = (1, 7, 30, 90, 365)
+SUBJECT_DAYS = 7
+SAMPLED_FOR_FORMS = 100
 NOTICES_PER_PAGE = 25
 SHARES_KEPT_FOR = timedelta(minutes=5)
 GAPS_SHOWN_FOR = timedelta(days=7)
@@ -44,11 +51,13 @@ def now() -> str:
     today = Days(visit.today, visit.today)
     since = min(day_start(visit.today, visit.config.timezone), visit.now - RECENT_NEWS)
     with visit.database.read() as connection:
+        report = build_overview(connection, visit.config, today, visit.now, news_start=since)
         return page(
             "now.html",
-            report=build_overview(connection, visit.config, today, visit.now, news_start=since),
+            report=report,
+            running=_running(connection, visit),
             since=since,
-            links=Links(visit.say, today),
+            links=Links(visit.say, today, hours_compared=report.hours_compared),
             shares=_shares(connection, visit),
             firing=_firing(connection, visit),
             span=stored_span(connection),
@@ -58,44 +67,38 @@ def now() -> str:
 
 
 @routes.get("/trends")
+@keeps_its_form("trends.html")
 def trends() -> str:
     visit = current_visit()
-    filters, config = Filters.of(visit), visit.config
+    filters, config = Filters.of_page(visit), visit.config
+    scope, shown = filters.selection.scope, filters.selection.emotions
     with visit.database.read() as connection:
         days = filters.days(connection)
-        emotions = filters.selection.emotions or config.negative
-        span, last = stored_span(connection), newest_day(connection, visit)
-        stored_days = (last - local_day(span[0], config.timezone)).days + 1 if span else 1
-        kept = {name: text(name) for name in ("outlet", "watchlist", "q")}
-        kept["emotion"] = text("emotion") or "negative"
+        compare = [read_outlet(connection, config, name) for name in texts("compare")]
+        kept = {**filters.scope_as_given, "emotion": ",".join(shown) or "negative"}
         return page(
             "trends.html",
             trend=build_trend(
-                connection, config, filters.selection.scope, emotions, days, visit.now
+                connection, config, scope, shown or config.negative, days, visit.now, compare
             ),
-            days=days,
             links=Links(visit.say, days, kept),
-            outlets=stored_outlets(connection),
-            presets=[
-                Days.ending(last, length)
-                for length in (1, 7, 30, 90, 365, min(stored_days, LONGEST_DAYS))
-            ],
+            **_about_days(connection, filters, days),
         )
 
 
-@routes.get("/headlines")
-def headlines() -> str:
+@routes.get("/subject")
+@keeps_its_form("subject.html")
+def subject() -> str:
     visit = current_visit()
-    filters = Filters.of(visit)
+    filters = Filters.of_page(visit)
+    scope = filters.selection.scope
     with visit.database.read() as connection:
-        found, cursor = filters.page(connection, HEADLINES_PER_PAGE)
+        days = filters.days(connection, SUBJECT_DAYS)
         return page(
-            "headlines.html",
-            headlines=found,
-            sizes=event_sizes(connection, {headline.event for headline in found}),
-            cursor=cursor,
-            filters=filters,
-            outlets=stored_outlets(connection),
+            "subject.html",
+            subject=scope.query and build_subject(connection, visit.config, scope, days),
+            links=Links(visit.say, days).within(**filters.scope_as_given),
+            **_about_days(connection, filters, days),
         )
 
 
@@ -114,6 +117,7 @@ def alerts() -> str:
         history = notices_before(connection, number("cursor"), NOTICES_PER_PAGE + 1)
         return page(
             "alerts.html",
+            running=_running(connection, visit),
             history=history[:NOTICES_PER_PAGE],
             cursor=history[NOTICES_PER_PAGE - 1].id if history[NOTICES_PER_PAGE:] else None,
             firing=_firing(connection, visit),
@@ -132,8 +136,31 @@ def feeds() -> str:
             "feeds.html",
             feeds=sorted(states, key=lambda state: (state.answering, state.feed.outlet)),
             latest=last_round(connection),
+            running=_running(connection, visit),
             coverage=Coverage(gaps=gaps),
         )
+
+
+def _about_days(connection: Connection, filters: Filters, days: Days) -> dict[str, object]:
+    """What a page with charts shows around them: its form's choices, and notes on its data."""
+    visit, scope = filters.visit, filters.selection.scope
+    span, last = stored_span(connection), newest_day(connection, visit)
+    stored_days = (last - local_day(span[0], visit.config.timezone)).days + 1 if span else 1
+    period = replace(during(days, visit.config.timezone), scope=scope)
+    latest = newest_headlines(connection, period, SAMPLED_FOR_FORMS) if scope.query else []
+    return {
+        "days": days,
+        "stored": bool(span),
+        "outlets": stored_outlets(connection),
+        "presets": [Days.ending(last, each) for each in (*PRESETS, min(stored_days, LONGEST_DAYS))],
+        "missing": what_is_missing(connection, visit, period.start, period.end),
+        "forms": commonest_forms(marked(scope.query, latest).values()),
+    }
+
+
+def _running(connection: Connection, visit: Visit) -> bool:
+    latest = last_round(connection)
+    return bool(latest and visit.config.polling.schedule.follows_on(latest.ended, visit.now))
 
 
 def _shares(connection: Connection, visit: Visit) -> list[CurrentShare]:

@@ -71,7 +71,9 @@ def preference(name: str) -> Any:
 def page(template: str, /, **values: Any) -> str:
     visit = current_visit()
     shared = {"say": visit.say, "_": visit.say.gettext, "theme": preference("theme") or "auto"}
-    return render_template(template, visit=visit, **{"links": None, **shared, **values})
+    return render_template(
+        template, visit=visit, **{"links": None, "mistake": None, **shared, **values}
+    )
 
 
 def remember(response: Response, name: str, value: str) -> None:

@@ -22,6 +22,19 @@ def headline_count(say: Speaker, count: int) -> str:
     return say.ngettext("{count} headline", "{count} headlines", count)
 
 
+def list_size(say: Speaker, headlines: int, stories: float | None, more: bool) -> str:
+    """A story whose headlines differ in emotion is split, so `stories` may be a fraction."""
+    if more:
+        return say.gettext("More than {headlines}", headlines=headline_count(say, headlines))
+    if stories is None:
+        return headline_count(say, headlines)
+    return say.gettext(
+        "Stories: {stories} · Headlines: {headlines}",
+        stories=say.number(stories),
+        headlines=say.number(headlines),
+    )
+
+
 def outlet_count(say: Speaker, count: int) -> str:
     return say.ngettext("{count} outlet", "{count} outlets", count)
 

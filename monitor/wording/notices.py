@@ -17,8 +17,10 @@ def number(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def percent(share: float) -> str:
-    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+def percent(share: float, decimals: int = 0) -> str:
+    if 0 < share < 0.01:
+        return "<0.1%" if share <= 0.0005 else f"{share:.1%}"
+    return f"{share:.{decimals if share else 0}%}"
 
 
 def emotion_name(emotion: Emotion, language: Language) -> str:

@@ -8,11 +8,13 @@ from monitor.core.clock import WHOLE_DAY
 from monitor.core.emotions import Emotion
 from monitor.core.notice import Notice
 from monitor.core.report import (
+    MIN_NORMAL_DAYS,
     NORMAL_DAYS,
     Coverage,
     Figure,
     Gap,
     Overview,
+    Report,
     TimeStep,
     Verdict,
 )
@@ -52,7 +54,7 @@ def measure(say: Speaker, emotions: Collection[Emotion], negative: Collection[Em
     _ = say.gettext
     if set(emotions) == set(negative):
         return _("Negative share")
-    return _("Share of {emotions}", emotions=_named(say, emotions))
+    return _("Share of {emotions}", emotions=emotion_names(say, emotions))
 
 
 def summary(say: Speaker, overview: Overview) -> str:
@@ -132,7 +134,8 @@ def reading(say: Speaker, figure: Figure) -> str:
     if figure.interval is None:
         too_few = _("Too few")
         return f"{too_few} ({say.counts(figure)})" if figure.total else _("No data")
-    return f"{say.percent(figure.share)} ({say.counts(figure)} · {say.interval(figure.interval)})"
+    share = say.percent(figure.share, figure.interval)
+    return f"{share} ({say.counts(figure)} · {say.interval(figure.interval)})"
 
 
 def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
@@ -197,7 +200,7 @@ def _gap_note(say: Speaker, gaps: list[Gap]) -> str:
         "A feed of {outlet} could not be read {when} ({cause}).",
         outlet=say.apart(last.outlet or ""),
         when=when,
-        cause=say.apart(last.cause or ""),
+        cause=say.cause(last.cause or ""),
     )
 
 
@@ -207,7 +210,7 @@ def method(say: Speaker, negative: Iterable[Emotion]) -> str:
         "not a stance towards anyone. Negative means {emotions}. A story counts once, however many "
         "outlets carry it. Ranges are 95% intervals; they allow for chance, not for the model's "
         "mistakes.",
-        emotions=_named(say, negative),
+        emotions=emotion_names(say, negative),
     )
 
 
@@ -219,17 +222,36 @@ def made(say: Speaker, overview: Overview) -> str:
     return " ".join(parts)
 
 
+def no_alerts(say: Speaker, report: Report) -> str:
+    """Silence means calm only if the monitor was running."""
+    _ = say.gettext
+    if not report.watched:
+        return _("Nothing was watching during this time, so no alert could be raised.")
+    if any(gap.kind != "feed" for gap in report.coverage.gaps):
+        return _("No alert was raised, but nothing was watching for part of this time.")
+    return _("No alert was raised.")
+
+
+def no_normal(say: Speaker, days: int) -> str:
+    return say.gettext(
+        "A normal needs headlines on {needed} of the 28 days before; so far there are {days}. "
+        "Keep the monitor running, or import earlier headlines.",
+        needed=MIN_NORMAL_DAYS,
+        days=days,
+    )
+
+
 def alert(say: Speaker, notice: Notice) -> tuple[str, str]:
     """A notice's heading and its sentence."""
     names: dict[str, object] = {"rule": say.apart(notice.rule)}
     if notice.outlet:
         names["outlet"] = say.apart(notice.outlet)
     if feed := notice.feed:
-        apart = {"address": say.apart(feed.address), "cause": say.apart(feed.cause or "")}
+        apart = {"address": say.apart(feed.address), "cause": say.cause(feed.cause or "")}
         names["feed"] = feed.model_copy(update=apart)
     told = notice.model_copy(update=names)
     return wording.heading(told, say.language), wording.sentence(told, say.language, say.zone)
 
 
-def _named(say: Speaker, emotions: Iterable[Emotion]) -> str:
+def emotion_names(say: Speaker, emotions: Iterable[Emotion]) -> str:
     return say.listed(wording.emotion_name(emotion, say.language) for emotion in emotions)

@@ -14,6 +14,7 @@ from monitor.core.clock import INSTANT, Days, local_day
 from monitor.core.emotions import Emotion
 from monitor.core.report import Figure, Point, TimeStep
 from monitor.wording import notices as wording
+from monitor.wording.causes import translatable
 from monitor.wording.i18n import Language, translations
 
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -26,6 +27,11 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=2_048)
 def _dated(day: date, pattern: str, language: Language) -> str:
     return format_date(day, pattern.replace(",", "،") if language == "ar" else pattern, language)
+
+
+def _decimals(interval: tuple[float, float]) -> int:
+    low, high = interval
+    return int(high - low < 0.01 or (0 < round(low, 9) < 0.01 and high < 0.1))
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,18 @@ class Speaker:
         """Outside text that keeps its own direction in a sentence, and leaves the rest alone."""
         return text if self.language == "en" and text.isascii() else f"\u2068{plain(text)}\u2069"
 
+    def cause(self, english: str) -> str:
+        """Why something failed. One that no catalogue has stays in English."""
+        found = translatable(english, self.language)
+        if not found:
+            return self.apart(english)
+        message, blanks = found
+        values = {
+            name: self.cause(value) if name == "cause" else self.apart(value)
+            for name, value in blanks.items()
+        }
+        return self.gettext(message, **values)
+
     def emotion(self, emotion: Emotion) -> str:
         return wording.emotion_name(emotion, self.language).capitalize()
 
@@ -57,18 +75,18 @@ class Speaker:
     def number(self, value: float) -> str:
         return wording.number(value)
 
-    def percent(self, share: float | None) -> str:
+    def percent(self, share: float | None, interval: tuple[float, float] | None = None) -> str:
+        """Beside its interval a share is rounded as that is, so that it never seems outside it."""
         if share is None:
             return "–"
-        return self._left_to_right(wording.percent(share))
+        return self._left_to_right(wording.percent(share, _decimals(interval) if interval else 0))
 
     def points(self, difference: float) -> str:
         rounded = round(100 * difference)
         return self._left_to_right(f"{rounded:+}".replace("-", "−") if rounded else "0")
 
     def interval(self, interval: tuple[float, float]) -> str:
-        digits = 1 if interval[1] - interval[0] < 0.01 else 0
-        low, high = (f"{100 * end:.{digits}f}" for end in interval)
+        low, high = (f"{100 * end:.{_decimals(interval)}f}" for end in interval)
         return "–".join(map(self._left_to_right, (low, f"{high}%")))
 
     def counts(self, figure: Figure) -> str:

@@ -2,6 +2,8 @@ from contextlib import contextmanager
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.wait import WebDriverWait
 
 from monitor.reports.render import render_report
@@ -28,7 +30,8 @@ pytestmark = on_sqlite_only
 
 PAGES = (
     f"/ /trends /headlines /reports /reports/{YESTERDAY} /alerts /feeds /label /audit "
-    "/audit/results /watchlists /watchlists/edit?q=سائق /silences /calm /events/1"
+    "/audit/results /watchlists /watchlists/edit?q=سائق /silences /calm /events/1 "
+    "/subject?q=سائق /headlines?q=سائق"
 ).split()
 
 
@@ -243,6 +246,27 @@ def test_an_alert_is_silenced_with_one_click_on_a_phone(busy, reader):
     assert "Sara" in reader.find(".row").text
     reader.click("[name=end]")
     assert reader.all("[name=hours]")
+
+
+def test_a_tap_shows_a_figure_whose_list_keeps_what_is_typed_and_leads_back(busy, reader):
+    emulate(reader.browser, 360)
+    reader.open("/subject?q=زلزال")
+    column = reader.find(".chart tr:nth-last-child(2) a")
+    reader.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", column)
+    finger = ActionBuilder(reader.browser, mouse=PointerInput("touch", "finger"))
+    finger.pointer_action.move_to(column).pointer_down().pointer_up()
+    finger.perform()
+    WebDriverWait(reader.browser, 30, 0.02).until(lambda _: reader.all(".readout"))
+    assert "20 mentions" in reader.find(".readout").text
+    reader.click(".readout a")
+    assert reader.find("#size").text == "Stories: 20 · Headlines: 20"
+    reader.find("[name=q]").send_keys(" مصرع")
+    reader.click(".chip:has([value=negative])")
+    reader.click(".theme")
+    assert reader.find("[name=q]").get_attribute("value") == "زلزال مصرع"
+    assert reader.find("#size").text == "Stories: 8 · Headlines: 8"
+    reader.click("[rel=up]")
+    assert reader.find("h1").text == "زلزال"
 
 
 def test_the_token_is_asked_for_once(newsroom, reader):

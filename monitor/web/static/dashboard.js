@@ -20,7 +20,32 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit-on-choice] :is(select, [type=checkbox])")) target.form.requestSubmit();
+  const chosen = target.matches("select, [type=checkbox], [type=radio]");
+  if (!chosen || !target.form?.matches("[data-submit-on-choice]")) return;
+  // A choice made far below its form returns to the card that it was made in.
+  const card = target.closest("section[id]");
+  if (card) target.form.action = `${location.pathname}#${card.id}`;
+  target.form.requestSubmit();
+});
+
+// A finger cannot hover, so a tap on a chart shows the figure, with a link to its headlines.
+let touching = false;
+addEventListener("pointerdown", ({ pointerType }) => (touching = pointerType === "touch"));
+addEventListener("keydown", () => (touching = false));
+addEventListener("click", (event) => {
+  const part = event.target.closest(":is(.charts-css, .line, .track) [title]");
+  if (!touching || !part?.title) return;
+  event.preventDefault();
+  document.querySelector(".readout")?.remove();
+  document.querySelector(".touched")?.classList.remove("touched");
+  part.classList.add("touched");
+  const readout = Object.assign(document.createElement("p"), { className: "readout", role: "status" });
+  readout.append(part.title);
+  const href = part.href ?? part.querySelector("a")?.href;
+  const textContent = document.querySelector("main").dataset.behind;
+  if (href) readout.append(Object.assign(document.createElement("a"), { href, textContent }));
+  (part.closest(".chart, .spread") ?? part.closest("table")).after(readout);
+  readout.scrollIntoView({ block: "nearest" });
 });
 
 document.querySelector("#address")?.addEventListener("focus", ({ target }) => target.select());
@@ -31,10 +56,10 @@ if (live) {
   const refresh = async () => {
     if (document.hidden) return;
     const response = await fetch(location.href).catch(() => null);
-    // Faded figures are old ones: the monitor is not answering.
-    live.classList.toggle("stale", !response?.ok);
+    document.querySelector("#unreachable").hidden = Boolean(response?.ok);
     if (!response?.ok) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    document.querySelector("#unreachable").replaceWith(fresh.querySelector("#unreachable"));
     live.replaceChildren(...fresh.querySelector("main").childNodes);
   };
   setInterval(refresh, live.dataset.refreshSeconds * 1000);
