@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from monitor.core.share import Counted
@@ -80,5 +81,6 @@ def _badness(headline: Counted) -> float:
     return max(gravity_of(headline), BAD_NEWS)
 
 
-def _stems(title: str) -> set[str]:
-    return {stem(word) for word in words(title) if len(word) >= SHORTEST_STEM}
+@lru_cache(maxsize=512)
+def _stems(title: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(title) if len(word) >= SHORTEST_STEM)

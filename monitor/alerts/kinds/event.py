@@ -77,10 +77,10 @@ class GraveEvent(EventWatcher):
 
     def _follow(self, episode: Episode, headlines: list[Counted], now: datetime) -> Reading:
         """The episode stays open for as long as a headline can still join its event."""
-        if not (told := _told_in(episode)):
-            return Reading("clear")
-        if not (latest := self._account(headlines, told.bars)):
+        if not headlines:
             return Reading("clear" if now - episode.checked > REACH else "no data")
+        if not (told := _told_in(episode)) or not (latest := self._account(headlines, told.bars)):
+            return Reading("clear")
         level, bar = _level(headlines, told.bars)
         quiet_for = now - (episode.told_at or now)
         turned = quiet_for >= ALIKE_WITHIN and not _repeats(latest, told)
