@@ -9,7 +9,6 @@ from monitor.core.emotions import Emotion
 from monitor.core.notice import Notice
 from monitor.core.report import (
     MIN_NORMAL_DAYS,
-    NORMAL_DAYS,
     Coverage,
     Figure,
     Gap,
@@ -19,6 +18,7 @@ from monitor.core.report import (
     Verdict,
 )
 from monitor.wording import notices as wording
+from monitor.wording.news import outlet_names
 from monitor.wording.speaker import Speaker
 
 
@@ -87,7 +87,7 @@ def summary(say: Speaker, overview: Overview) -> str:
         )
     if overview.normal and overview.versus_normal:
         values = beside(overview.normal, overview.versus_normal)
-        others.append(_("a 28-day normal of {share} ({chance})", **values))
+        others.append(_("a normal of {share} ({chance})", **values))
     if not others:
         return f"{main}."
     sentence = _("{main}, against {others}.", main=main, others=say.listed(others))
@@ -105,7 +105,7 @@ def compared(say: Speaker, overview: Overview) -> list[tuple[str, Figure]]:
         (this if overview.finished else _("So far"), overview.figure),
         (_("The day before") if single else _("The period before"), overview.previous),
     ]
-    return [*rows, (_("28-day normal"), overview.normal)] if overview.normal else rows
+    return [*rows, (_("Normal"), overview.normal)] if overview.normal else rows
 
 
 def chance(say: Speaker, outcome: Verdict) -> str:
@@ -145,7 +145,7 @@ def coverage_notes(say: Speaker, coverage: Coverage) -> list[str]:
         alike[gap.kind, gap.outlet, gap.cause].append(gap)
     notes = [_gap_note(say, gaps) for gaps in alike.values()]
     if coverage.absent_outlets:
-        names = say.listed(map(say.apart, coverage.absent_outlets))
+        names = outlet_names(say, coverage.absent_outlets)
         notes.append(_("No headlines from {outlets}.", outlets=names))
     if coverage.empty_days:
         notes.append(
@@ -217,8 +217,10 @@ def method(say: Speaker, negative: Iterable[Emotion]) -> str:
 def made(say: Speaker, overview: Overview) -> str:
     _, time, zone = say.gettext, say.moment(overview.generated), say.apart(str(overview.timezone))
     parts = [_("Counted by news-monitor on {time} ({zone}).", time=time, zone=zone)]
-    if overview.normal and overview.normal_days < NORMAL_DAYS:
-        parts.append(_("The normal rests on {count} of 28 days.", count=overview.normal_days))
+    if overview.normal:
+        parts.append(
+            _("The normal rests on {count} of the 28 days before.", count=overview.normal_days)
+        )
     return " ".join(parts)
 
 

@@ -49,7 +49,7 @@ def test_the_lead_compares_the_day_with_the_one_before_and_with_normal(newsroom)
     assert sentences.verdict(SAY, uncached) == "Darker than usual"
     assert sentences.summary(SAY, uncached) == (
         "60% of stories were negative (24 of 40), against 50% the day before (within chance) "
-        "and a 28-day normal of 24% (a rise beyond chance)."
+        "and a normal of 24% (a rise beyond chance)."
     )
     assert notes(uncached) == []
 
