@@ -17,7 +17,7 @@ from itertools import accumulate
 import httpx
 
 from monitor.config import Config
-from monitor.core.clock import DAY, Days, local_day, utc_now
+from monitor.core.clock import DAY, Days, local_day, nearest_hour, utc_now
 from monitor.core.emotions import EMOTIONS
 from monitor.reports.build import build_report
 from monitor.reports.render import render_report
@@ -96,7 +96,7 @@ def fill(database):
             alone.exec_driver_sql("VACUUM ANALYZE")
 
 
-def paths(first, last):
+def paths(first, last, hours):
     year, day = f"from={first}&to={last}", last - DAY
     return [
         "/",
@@ -112,7 +112,7 @@ def paths(first, last):
         f"/subject?q={MODERATE}",
         f"/subject?q={FREQUENT}",
         f"/subject?{year}&watchlist=kingdom",
-        f"/headlines?from={day - 27 * DAY}&to={day}&hours=12&emotion=negative",
+        f"/headlines?from={day - 27 * DAY}&to={day}&hours={min(hours, 23)}&emotion=negative",
         "/headlines",
         f"/headlines?from={day}&to={day}&emotion=negative",
         f"/headlines?outlet={OUTLETS[0]}&emotion=disgust",
@@ -178,7 +178,7 @@ def main():
             serving(database, lambda: config, clock=lambda: newest) as url,
             httpx.Client(base_url=url, cookies={"person": "benchmark"}, timeout=60) as client,
         ):
-            for path in paths(first, last):
+            for path in paths(first, last, nearest_hour(newest, config.timezone)):
                 timed(path, lambda at=path: client.get(at).raise_for_status(), arguments.repeats)
         timed("daily report", lambda: report(1), arguments.repeats)
         timed("weekly report", lambda: report(7), arguments.repeats)
