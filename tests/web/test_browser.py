@@ -128,6 +128,17 @@ def test_every_tab_shows_on_a_laptop(newsroom, reader, language):
         assert tabs.get_property("scrollWidth") <= tabs.get_property("clientWidth")
 
 
+@pytest.mark.parametrize("path", ["/trends", "/subject?q=نفط"])
+def test_a_range_keeps_what_was_typed(newsroom, reader, path):
+    newsroom.publish(6, 14)
+    reader.open(path)
+    reader.find("[name=q]").clear()
+    reader.find("[name=q]").send_keys("ميناء")
+    reader.click("#presets a")
+    filled = [reader.find(f"[name={name}]").get_property("value") for name in ("q", "from", "to")]
+    assert filled == ["ميناء", str(TODAY), str(TODAY)]
+
+
 def test_the_theme_follows_the_system_until_it_is_chosen(reader):
     def is_dark():
         colour = reader.ask("getComputedStyle(document.body).backgroundColor")

@@ -28,6 +28,15 @@ addEventListener("change", ({ target }) => {
   target.form.requestSubmit();
 });
 
+// A range keeps whatever has been typed into the form but not yet sent.
+document.querySelector("#presets")?.addEventListener("click", ({ target }) => {
+  if (!target.href) return;
+  const range = new URLSearchParams(target.search);
+  const chosen = new URLSearchParams(new FormData(document.querySelector("form.filters")));
+  for (const name of ["from", "to"]) chosen.set(name, range.get(name));
+  target.search = chosen;
+});
+
 // A finger cannot hover, so a tap on a chart shows the figure, with a link to its headlines.
 let touching = false;
 addEventListener("pointerdown", ({ pointerType }) => (touching = pointerType === "touch"));
