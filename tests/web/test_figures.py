@@ -6,8 +6,12 @@ from bs4 import BeautifulSoup
 
 from monitor.core.item import Item
 from monitor.reports.schedule import issue_due_reports
+from monitor.store import outbox
+from monitor.store.feeds import feed_states, record_failure
+from monitor.store.pruning import prune
 from monitor.wording.speaker import Speaker
 from tests.support.stocked import (
+    FEEDS,
     HOUR,
     TODAY,
     YESTERDAY,
@@ -15,6 +19,7 @@ from tests.support.stocked import (
     on_sqlite_only,
     publish_days,
     publish_on,
+    report_of,
     was_running,
 )
 
@@ -97,6 +102,76 @@ def test_pages_say_what_is_missing(client):
     for address in ("/trends", "/headlines", "/subject?q=نفط"):
         assert "No headlines are stored yet" in read(client, address).text
     assert "Nothing was watching" in read(client, f"/reports/{YESTERDAY}").text
+
+
+@on_sqlite_only
+def test_only_a_pruned_day_says_that_it_was_pruned(newsroom, client):
+    publish_on(newsroom, YESTERDAY, 6, 14)
+    newsroom.publish(6, 14, over=HOUR)
+    assert sum(prune(newsroom.database, at(newsroom, TODAY, 0), ())) == 20
+    for path in ("/trends", "/headlines"):
+        for day in (YESTERDAY, TODAY):
+            text = read(client, f"{path}?from={day}&to={day}").text
+            assert ("have been pruned" in text) == (day == YESTERDAY)
+
+
+@on_sqlite_only
+@pytest.mark.parametrize("days", [6, 7])
+def test_a_normal_needs_seven_days(newsroom, client, days):
+    publish_days(newsroom, days, 6, 14, last=YESTERDAY, about="ميناء")
+    newsroom.publish(6, 14, over=HOUR, about="ميناء")
+    for address in ("/", f"/subject?q=ميناء&from={TODAY}&to={TODAY}"):
+        assert ("so far there are" in read(client, address).text) == (days < 7)
+
+
+@on_sqlite_only
+def test_pages_say_when_polling_has_stopped(newsroom, client):
+    def warned():
+        return {"is not polling" in read(client, path).text for path in ("/", "/alerts", "/feeds")}
+
+    newsroom.configure(feeds=FEEDS)
+    newsroom.publish(6, 14, over=HOUR)
+    was_running(newsroom, newsroom.now - HOUR, newsroom.now)
+    assert warned() == {False}
+    newsroom.now += 3 * HOUR
+    assert warned() == {True}
+
+
+@on_sqlite_only
+def test_a_feed_and_a_message_fail_in_arabic(newsroom, client):
+    newsroom.configure(feeds=FEEDS)
+    now, cause = newsroom.now, "HTTP 404: there is no feed at this address"
+    with newsroom.database.write() as connection:
+        record_failure(
+            connection, feed_states(connection, newsroom.config.feeds)[0], cause, now, now
+        )
+        outbox.enqueue(connection, "desk", "report", report_of(newsroom), now)
+        message = outbox.claim(connection, "desk", now, HOUR)
+        outbox.settle(connection, message, "failed", "the mail server answered 550", now)
+    assert cause in read(client, "/feeds").text
+    feeds = read(client, "/feeds?lang=ar").text
+    assert "404" in feeds and "لا خلاصة في هذا العنوان" in feeds and "no feed" not in feeds
+    assert "ردّ خادم البريد بالرمز" in read(client, "/alerts?lang=ar").text
+
+
+@on_sqlite_only
+def test_each_chosen_outlet_has_a_line_that_leads_to_its_headlines(newsroom, client):
+    for outlet, negative in [("A", 5), ("B", 10), ("C", 15)]:
+        publish_days(newsroom, 3, negative, 20 - negative, last=YESTERDAY, outlet=outlet)
+    chart = read(client, "/trends?compare=A&compare=C").select_one("#together")
+    assert [each.text for each in chart.select(".key bdi")] == ["A", "C"]
+    for line, negative in zip(chart.select(".line"), (5, 15), strict=True):
+        dots = line.select("a")
+        assert [f"{negative} of 20" in dot["title"] for dot in dots] == [True] * 3
+        assert len(read(client, dots[0]["href"]).select(".headline")) == negative
+
+
+@on_sqlite_only
+def test_a_watchlist_leads_to_its_subject(newsroom, client):
+    newsroom.configure(watchlists=[{"name": "موانئ", "include": ["ميناء"]}])
+    newsroom.publish(2, 1, over=HOUR, about="ميناء")
+    link = read(client, "/watchlists").select_one(".entries a")
+    assert read(client, link["href"]).select_one("#mentions").text.startswith("3 mentions")
 
 
 def test_a_small_share_lies_inside_its_interval():
