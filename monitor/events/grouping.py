@@ -13,9 +13,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from monitor.core.resources import MODELS
 from monitor.events.joining import Joiner, rows_at_stake
-from monitor.events.lexicon import Array, Lexicon
+from monitor.events.lexicon import SHIPPED_WEIGHTS, Array, Lexicon
 from monitor.events.pairs import pair_features
 from monitor.events.window import NO_ROW, REACH, Arrival, Found, Window
 
@@ -38,7 +37,7 @@ class Placed:
 class EventModel:
     """The weights, which groupers share and never change."""
 
-    def __init__(self, path: Path | BinaryIO = MODELS / "events.npz") -> None:
+    def __init__(self, path: Path | BinaryIO = SHIPPED_WEIGHTS) -> None:
         with np.load(path) as arrays:
             self.lexicon = Lexicon(*(arrays[field.name] for field in fields(Lexicon)))
             self._hidden, self._hidden_bias = arrays["hidden"], arrays["hidden_bias"]

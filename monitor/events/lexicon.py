@@ -1,9 +1,10 @@
 """Reading headlines as terms and vectors. A term is the number that stands for a word's stem."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 from zlib import crc32
@@ -11,6 +12,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.core.resources import MODELS
 from monitor.events.tolls import TOLL_WORDS
 from monitor.text.names import NAMES, NATIONALITIES
 from monitor.text.normalise import words
@@ -23,6 +25,7 @@ TERM_LIMIT = 2**27
 """Terms are below this. Term 0 fills the places that a short headline leaves empty."""
 SPARE_ROWS = 1_024
 """Random vectors that unknown terms share out, so that a new name still tells events apart."""
+SHIPPED_WEIGHTS = MODELS / "events.npz"
 IN_TITLE, IN_SUMMARY = 1, 2
 EMPHASIS = np.array([0, 1, 0.6, 1.6], np.float32)
 """How much a term counts, by where it stands: nowhere, in the title, in the summary or in both."""
@@ -39,6 +42,20 @@ def light_stem(word: str) -> str:
 
 def word_keys(folded: Sequence[str]) -> Array:
     return np.fromiter(map(crc32, map(str.encode, folded)), np.uint32, len(folded))
+
+
+def is_usual_word(folded: str) -> bool:
+    """Whether the shipped model met a word in its training."""
+    keys, key = _shipped_keys(), crc32(folded.encode())
+    place = bisect_left(keys, key)
+    return place < len(keys) and keys[place] == key
+
+
+@cache
+def _shipped_keys() -> memoryview:
+    """They are searched in place, because a set of them would take 15 MB."""
+    with np.load(SHIPPED_WEIGHTS) as arrays:
+        return memoryview(arrays["keys"])
 
 
 def unit(vectors: Array) -> Array:

@@ -7,14 +7,11 @@ with ي and with ت, while a name keeps one form.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
-from zlib import crc32
 
 from stop_words import get_stop_words
 
-from monitor.events.grouping import EventModel
-from monitor.events.lexicon import light_stem
+from monitor.events.lexicon import is_usual_word, light_stem
 from monitor.query.spellings import is_listed, spellings
 from monitor.query.transliteration import is_foreign
 from monitor.text.names import NAMES
@@ -80,7 +77,7 @@ class Vocabulary:
         return Word(light_stem(spelt), bare, bare != written)
 
     def _exists(self, *forms: str) -> bool:
-        return any(form in self._seen or crc32(form.encode()) in _usual_words() for form in forms)
+        return any(form in self._seen or is_usual_word(form) for form in forms)
 
     def _without_particles(self, written: str) -> str:
         """The first letters are particles if the rest is a noun or a name, and the whole is not."""
@@ -122,12 +119,6 @@ class Vocabulary:
         else:
             other_forms += ["ي" + word] if is_foreign(word) else ["ي" + word, ARTICLE + word]
         return not self._exists(*other_forms)
-
-
-@cache
-def _usual_words() -> frozenset[int]:
-    """The keys of the words that the model of events met in its training."""
-    return frozenset(EventModel().lexicon.keys.tolist())
 
 
 def _is_known(word: str) -> bool:

@@ -63,6 +63,7 @@ class Play:
         self._machine = Machine(self._config, self._database)
         opened.callback(self._machine.stop)
         self._premature = set()
+        self._refused_ahead_of_time = False
         self._lasting = {}
         """The number of rounds that each fault has left."""
         self._step, self._killed_at = timedelta(0), None
@@ -218,8 +219,11 @@ class Play:
             if healthy:
                 self.complaints.append(f"health was ok with {ill} at {self.now}")
         if self._calm_rounds:
+            # A refusal under a fast clock is dated to when the clock is put right, and shows then.
+            truly_refused = self._refused_ahead_of_time and "could not be delivered" in why
+            self._refused_ahead_of_time = False
             self.counts["found well"] += 1
-            if not healthy:
+            if not (healthy or truly_refused):
                 self.complaints.append(f"health said '{why}' with nothing wrong at {self.now}")
 
     def _look_for_future_times(self):
@@ -250,6 +254,7 @@ class Play:
 
     def _receive(self, channel, message, trouble):
         news = None
+        self._refused_ahead_of_time |= trouble in REFUSALS and self._step > timedelta(0)
         if message["type"] == "report" and not self._is_premature(message):
             news = date.fromisoformat(message["last_day"])
         elif message.get("rule") == "burst" and message["change"] == "firing":
