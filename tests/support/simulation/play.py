@@ -48,13 +48,14 @@ FAULTS = [
     *(("clock", step) for step in STEPS),
     *((kind, trouble) for kind in ("feeds", "channel") for trouble in TROUBLES),
 ]
+WITHOUT_RESTARTS = [fault for fault in FAULTS if fault[0] not in ("kill", "stop", "restore")]
 DUE_TIMES = {"next_poll", "leased_until", "next_attempt", "ends", "start"}
 
 
 class Play:
-    def __init__(self, seed, database_url, folder, opened):
+    def __init__(self, seed, database_url, folder, opened, faults):
         self.counts, self.complaints, self.now = Counter(), [], START
-        self._chance, self._deck = random.Random(seed), []
+        self._chance, self._faults, self._deck = random.Random(seed), faults, []
         self._url, self._folder = database_url, folder
         self._inboxes = {name: Inbox(name, self.complaints) for name in CHANNELS}
         self._database = opened.enter_context(open_database(database_url))
@@ -95,7 +96,7 @@ class Play:
         # The first day is left calm, so that there is a history to damage.
         if self.now - START < DAY:
             return None
-        self._deck = self._deck or self._chance.sample(FAULTS, len(FAULTS))
+        self._deck = self._deck or self._chance.sample(self._faults, len(self._faults))
         return self._deck.pop()
 
     def _round(self, fault):
@@ -296,6 +297,6 @@ def _id_of(message):
 
 
 @contextmanager
-def open_play(seed, database_url, folder):
+def open_play(seed, database_url, folder, faults=FAULTS):
     with ExitStack() as opened, patch.object(courier, "PACE", timedelta(0)):
-        yield Play(seed, database_url, folder, opened)
+        yield Play(seed, database_url, folder, opened, faults)
