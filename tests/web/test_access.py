@@ -119,6 +119,8 @@ def test_a_session_survives_a_restart_and_signing_out_ends_every_copy_of_it(news
 
 
 def test_a_session_expires_however_much_it_is_used(locked, monkeypatch):
+    # When the clock jumps, the server closes a kept connection as idle.
+    locked.headers["Connection"] = "close"
     # A plain header, because the client would drop an expired cookie by itself.
     cookie = locked.post("/sign-in", data={"token": TOKEN}).headers["Set-Cookie"].split(";")[0]
     signed_in = time.time()
