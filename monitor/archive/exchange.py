@@ -28,7 +28,7 @@ from monitor.files.spreadsheet import write_csv
 from monitor.ingest.identity import Entry
 from monitor.sources.dates import PUBLISHING_YEARS, Moment
 from monitor.store.headlines import PROBABILITY_COLUMNS
-from monitor.store.labels import labels_of
+from monitor.store.labels import corrections_outside, labels_of
 from monitor.store.listing import oldest_first
 from monitor.text.clean import MAX_TITLE_CHARACTERS
 from monitor.text.normalise import normalise
@@ -62,6 +62,8 @@ def exported(
     connection: Connection, selection: Selection, zone: ZoneInfo
 ) -> Generator[Record, None, None]:
     """Each selected headline that still has its title, oldest first, with people's labels."""
+    # Without these, a copy of a corrected story would lose its correction on import.
+    of_copies = corrections_outside(connection, selection)
     with closing(oldest_first(connection, selection)) as batches:
         for batch in batches:
             labels = labels_of(connection, [headline.id for headline in batch])
@@ -69,7 +71,8 @@ def exported(
                 record = as_record(headline, zone)
                 for name in ("published", "first_seen"):
                     record[name] = record[name].astimezone(zone).isoformat()
-                yield record | {"labels": list(map(asdict, labels.get(headline.id, ())))}
+                given = *labels.get(headline.id, ()), *of_copies.get(headline.story, ())
+                yield record | {"labels": list(map(asdict, given))}
 
 
 def write_json_lines(out: TextIO, records: Iterable[Record]) -> None:

@@ -7,14 +7,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from monitor.core.emotions import Emotion
 from monitor.core.errors import InputError
 from monitor.core.headline import Headline, Label
+from monitor.core.selection import Selection
 from monitor.store.listing import find_headline
 from monitor.store.rows import chunks
+from monitor.store.selection import conditions
 from monitor.store.tables import audit_sample, headlines, labels
 from monitor.store.tallies import forget_tallies
 from monitor.text.normalise import fold
@@ -96,10 +99,23 @@ def training_labels(connection: Connection) -> list[tuple[str, Emotion]]:
 
 def labels_of(connection: Connection, ids: Collection[int]) -> dict[int, list[Label]]:
     """The labels that were given on some headlines, under any of their titles, oldest first."""
-    found = defaultdict(list)
     query = select(labels.c.headline_id, *_LABEL).where(labels.c.headline_id.in_(ids))
-    for headline_id, *label in connection.execute(query.order_by(*_OLDEST_FIRST)):
-        found[headline_id].append(Label(*label))
+    return _grouped(connection, query)
+
+
+def corrections_outside(connection: Connection, selection: Selection) -> dict[int, list[Label]]:
+    """By story, the corrections that were given on a headline which `selection` leaves out."""
+    selected = select(headlines.c.id).where(
+        headlines.c.id == labels.c.headline_id, *conditions(connection, selection)
+    )
+    query = select(labels.c.story, *_LABEL).where(~labels.c.audit, ~selected.exists())
+    return _grouped(connection, query)
+
+
+def _grouped(connection: Connection, query: Select[Any]) -> dict[int, list[Label]]:
+    found = defaultdict(list)
+    for key, *label in connection.execute(query.order_by(*_OLDEST_FIRST)):
+        found[key].append(Label(*label))
     return found
 
 
@@ -132,11 +148,11 @@ def _insert(connection: Connection, headline_id: int, story: int, label: Label) 
 
 
 def _votes(
-    connection: Connection, *conditions: ColumnElement[bool]
+    connection: Connection, *wanted: ColumnElement[bool]
 ) -> dict[int, tuple[str, dict[str, Emotion]]]:
     """For each story, a title and each person's latest label, oldest first."""
     votes: dict[int, tuple[str, dict[str, Emotion]]] = {}
-    for label in connection.execute(select(labels).where(*conditions).order_by(*_OLDEST_FIRST)):
+    for label in connection.execute(select(labels).where(*wanted).order_by(*_OLDEST_FIRST)):
         _, people = votes.setdefault(label.story, (label.title, {}))
         people.pop(label.person, None)
         people[label.person] = label.emotion

@@ -241,6 +241,17 @@ def test_labels_survive_an_export_while_their_headline_is_in_english(polled, cli
     assert (emotion, [label["audit"] for label in labels]) == (None, [True, False])
 
 
+@pytest.mark.parametrize("only", [("--outlet", "Hill"), ("--since", "2025-03-02")])
+def test_a_copy_exported_alone_keeps_its_story_s_correction(cli, lite, database, only):
+    cli.load(f"source,published,title\nالساحل,2025-03-01,{FIRE}\nHill,2025-03-02,{FIRE}")
+    with database.write() as connection:
+        add_label(connection, 1, "Huda", "surprise", datetime(2025, 4, 1, tzinfo=UTC))
+    assert [len(labels) for (labels,) in cli.stored("labels")] == [1, 0]
+    cli.run("export", *only, "--out", file := cli.folder / "part.jsonl")
+    lite.run("import", file)
+    assert lite.stored("outlet", "emotion") == [("Hill", "surprise")]
+
+
 def test_an_old_export_does_not_undo_a_later_correction(polled, cli, database):
     cli.run("export", "--out", file := cli.folder / "old.jsonl")
     with database.write() as connection:
