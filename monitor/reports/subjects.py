@@ -22,6 +22,8 @@ from monitor.store.tallies import counted, daily_tallies
 
 MOST_EVENTS = 3
 NOTABLE_CHANGE = 1.5
+# The test against chance is too eager where a subject is hardly ever named.
+NOTABLE_MENTIONS = 3
 MOST_TITLES_FOR_TERMS = 3_000
 TERM_TIMES_USUAL = 1.5
 
@@ -43,7 +45,7 @@ def mentions_of(
     # Its part of all headlines must have moved too, or a new feed would look like a rise.
     z = z_score(mentions, total, earlier, earlier_total)
     verdict: Verdict = "chance"
-    if z >= Z_95 and mentions >= NOTABLE_CHANGE * usual:
+    if z >= Z_95 and mentions >= max(NOTABLE_CHANGE * usual, usual + NOTABLE_MENTIONS):
         verdict = "higher"
     if z <= -Z_95 and mentions <= usual / NOTABLE_CHANGE:
         verdict = "lower"

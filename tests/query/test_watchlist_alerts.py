@@ -103,6 +103,18 @@ def test_a_watchlist_is_checked_with_the_config():
     assert [rule.name for rule in config.rules] == ["زمزم", "watchlist زمزم"]
 
 
+@pytest.mark.parametrize(("mentions", "verdict"), [(2, "chance"), (3, "higher")])
+def test_a_few_mentions_of_a_quiet_subject_are_not_well_above_normal(desk, mentions, verdict):
+    watch_days(desk, 8)
+    desk.publish(0, 30)
+    for outlet in "ABC"[:mentions]:
+        report(desk, STRIKE, outlet=outlet)
+    day = NOON.date() + 8 * DAY
+    with desk.database.read() as connection:
+        built = build_report(connection, desk.config, Days(day, day), desk.now + DAY)
+    assert built.watchlists[0].mentions.versus_normal == verdict
+
+
 def test_a_report_gives_mentions_against_normal_and_the_main_events(desk):
     watch_days(desk, 8, mentions=1)
     desk.publish(0, 30)
