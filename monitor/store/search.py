@@ -1,6 +1,7 @@
 """The full-text index over titles and summaries."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, literal_column, select
@@ -14,6 +15,7 @@ from monitor.text.normalise import normalise
 # No search can find it, because a normalised word never mixes letters and digits.
 PHRASE_BREAK = " x0x "
 _NEVER_INDEXED = "x1x"
+FEW_COMPARISONS = 800_000
 
 
 class _Syntax(NamedTuple):
@@ -39,7 +41,8 @@ def searchable(*texts: str) -> str:
     return PHRASE_BREAK.join(normalise(text) for text in texts if text)
 
 
-def index_search(connection: Connection, query: Query) -> IndexSearch:
+def index_search(connection: Connection, query: Query, rows: float = inf) -> IndexSearch:
+    """`rows` is how many headlines the caller's other conditions leave, if that is known."""
     if connection.dialect.name == "sqlite":
         expression, inverted = _expression(query, _FTS5)
         return IndexSearch(headline_words.c.words.bool_op("MATCH")(expression), inverted)
@@ -47,7 +50,11 @@ def index_search(connection: Connection, query: Query) -> IndexSearch:
     # A subquery hides the many forms from the planner, which would take them for many matches
     # and read the whole table.
     parsed = select(func.to_tsquery(literal_column("'simple'"), expression)).scalar_subquery()
-    return IndexSearch(literal_column("vector").bool_op("@@")(parsed), inverted)
+    matches: ColumnElement[bool] = literal_column("vector").bool_op("@@")(parsed)
+    if rows * len(expression.split("|")) <= FEW_COMPARISONS:
+        # Postgres's index lists a word's matches of all time, so a few rows are quicker to test.
+        matches = func.coalesce(matches, False)
+    return IndexSearch(matches, inverted)
 
 
 def _expression(query: Query, syntax: _Syntax) -> tuple[str, bool]:

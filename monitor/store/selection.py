@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
+from math import inf
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
@@ -75,14 +76,15 @@ def _columns(selection: Selection) -> Iterator[ColumnElement[bool]]:
 def _words(connection: Connection, selection: Selection) -> Iterator[ColumnElement[bool]]:
     if not selection.scope.query:
         return
-    search = index_search(connection, selection.scope.query)
-    matching = select(headline_words.c.rowid).where(search.clause)
+    matching, rows = select(headline_words.c.rowid), inf
     if _is_short(connection, selection):
         # Ids mostly grow with time, so most of the index lies outside the period's range of ids.
         # Adding 0 stops the database from walking the whole primary key to find that range.
         ends = select(func.min(_column.id + 0), func.max(_column.id + 0))
-        low, high = connection.execute(ends.where(*_period(selection))).one()
-        matching = matching.where(headline_words.c.rowid.between(low or 0, high or 0))
+        low, high = (end or 0 for end in connection.execute(ends.where(*_period(selection))).one())
+        matching, rows = matching.where(headline_words.c.rowid.between(low, high)), high - low
+    search = index_search(connection, selection.scope.query, rows)
+    matching = matching.where(search.clause)
     yield _column.id.not_in(matching) if search.inverted else _column.id.in_(matching)
 
 
