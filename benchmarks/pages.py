@@ -8,6 +8,7 @@ HTTP from the real server.
 """
 
 import argparse
+import gc
 import random
 import statistics
 import time
@@ -155,6 +156,7 @@ def main():
     parser.add_argument("database", help="sqlite:///FILE or postgresql://...")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
+    gc.freeze()  # As `run` does.
     config = Config.model_validate({"database": arguments.database, "watchlists": WATCHLISTS})
 
     with open_database(config.database) as database:

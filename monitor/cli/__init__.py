@@ -22,7 +22,7 @@ from monitor.cli import (
     training,
     upkeep,
 )
-from monitor.cli.process import prepare_to_run
+from monitor.cli.process import prepare_to_run, use_one_thread_for_matrices
 from monitor.core import progress
 from monitor.core.errors import MonitorError
 
@@ -68,6 +68,7 @@ def _progress_bar(steps: Iterable[Any], description: str, total: int | None) -> 
 
 
 def main() -> None:
+    use_one_thread_for_matrices()
     if sys.argv[1:2] == ["run"]:
         prepare_to_run()
     if sys.stderr.isatty():

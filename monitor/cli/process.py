@@ -1,4 +1,4 @@
-"""Setting up the process for `run`, before anything slow is imported."""
+"""Setting up the process, before anything slow is imported."""
 
 import os
 import signal
@@ -6,6 +6,11 @@ import sys
 
 # These make glibc give freed memory back, which keeps the daemon about 15 MB smaller.
 ALLOCATOR_SETTINGS = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
+
+
+def use_one_thread_for_matrices() -> None:
+    """Ours are small. With one core busy, threads that wait for each other are ten times slower."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def prepare_to_run() -> None:

@@ -38,6 +38,8 @@ def run(
 
         # Commands put off collecting garbage to be quick. The daemon has to stay small.
         gc.set_threshold(700)
+        # Searching the imported modules for garbage again and again would slow every page.
+        gc.freeze()
         asyncio.run(Service(lambda: read_config(config)).run())
 
 

@@ -23,8 +23,8 @@ _COMMON_VARIANTS = [(letter, _ONE_SPELLING[letter]) for letter in "أإآىئة�
 _VARIANT = re.compile(f"[{''.join(_ONE_SPELLING)}]")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|[?!%:]")
-_ARABIC_LETTER = re.compile("[\u0621-\u064a]")
-_LETTER = re.compile(r"[^\W\d_]")
+_ARABIC_LETTERS = re.compile("[\u0621-\u064a]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _PERSIAN_OR_URDU_LETTER = re.compile("[پچژگکیٹڈڑںہھے]")
 
 
@@ -59,9 +59,12 @@ def tokens(text: str) -> list[str]:
 def is_arabic(text: str) -> bool:
     """Whether a text is Arabic, allowing for Latin names and borrowed letters inside it."""
     plain = strip_marks(text)
-    arabic = len(_ARABIC_LETTER.findall(plain))
-    if arabic == 0 or arabic < 0.3 * len(_LETTER.findall(plain)):
-        return False
+    arabic = len("".join(_ARABIC_LETTERS.findall(plain)))
+    # The other letters need counting only if they could be enough to matter.
+    if arabic <= 0.3 * len(plain):
+        letters = len("".join(_LETTERS.findall(plain)))
+        if arabic == 0 or arabic < 0.3 * letters:
+            return False
     # Arabic borrows these letters for a name or two; Persian and Urdu use them throughout.
     borrowed = len(_PERSIAN_OR_URDU_LETTER.findall(plain))
     return borrowed < 0.08 * arabic or any(letter in plain for letter in "ةيى")
