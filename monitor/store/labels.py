@@ -114,8 +114,8 @@ def corrections_outside(connection: Connection, selection: Selection) -> dict[in
 
 def _grouped(connection: Connection, query: Select[Any]) -> dict[int, list[Label]]:
     found = defaultdict(list)
-    for key, *label in connection.execute(query.order_by(*_OLDEST_FIRST)):
-        found[key].append(Label(*label))
+    for row in connection.execute(query.order_by(*_OLDEST_FIRST)):
+        found[row[0]].append(Label(*row[1:]))
     return found
 
 
