@@ -61,7 +61,9 @@ def test_without_a_token_only_loopback_names_are_answered(client):
         return client.get("/api/now", headers={"Host": host}).status_code
 
     assert {status(host) for host in ("localhost:1", "127.0.0.1", "[::1]:80")} == {200}
-    assert {status(host) for host in ("news.example", "127.0.0.1.news.example", "[")} == {403}
+    assert {status(host) for host in ("news.example", "127.0.0.1.news.example")} == {403}
+    # Newer releases of Waitress refuse a malformed name themselves.
+    assert status("[") in (400, 403)
 
 
 @pytest.mark.parametrize(
