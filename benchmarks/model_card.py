@@ -24,36 +24,23 @@ from monitor.learn.model_file import load_model
 from monitor.learn.results import ResultTable
 from monitor.text.clean import clean_title
 
-COUNTRIES = [
-    "السعودية",
-    "مصر",
-    "العراق",
-    "سوريا",
-    "اليمن",
-    "لبنان",
-    "إيران",
-    "إسرائيل",
-    "تركيا",
-    "روسيا",
-    "أوكرانيا",
-    "الصين",
-    "فرنسا",
-    "بريطانيا",
-    "أمريكا",
-    "أميركا",
-    "قطر",
-    "الكويت",
-    "السودان",
-    "ليبيا",
-    "الإمارات",
-    "الأردن",
-    "ألمانيا",
-    "الهند",
-    "فلسطين",
-]
-PARTIES = ["حماس", "حزب الله", "الحوثي", "طالبان", "داعش", "الدعم السريع", "الإخوان"]
-# None of these is in the model's list of names, so it reads them as ordinary words.
-UNLISTED = ["مالي", "بنين", "ساموا", "فتح", "التيار الصدري", "حزب العمال", "الكتائب"]
+
+def names(listed: str) -> list[str]:
+    return listed.split("، ")
+
+
+COUNTRIES = names(
+    "السعودية، مصر، العراق، سوريا، اليمن، لبنان، إيران، إسرائيل، تركيا، روسيا، أوكرانيا، الصين، "
+    "فرنسا، بريطانيا، أمريكا، أميركا، قطر، الكويت، السودان، ليبيا، الإمارات، الأردن، ألمانيا، "
+    "الهند، فلسطين"
+)
+PARTIES = names("حماس، حزب الله، الحوثي، طالبان، داعش، الدعم السريع، الإخوان")
+# The network reads all of the names below as ordinary words. Training swapped those of these two.
+UNLISTED = names("مالي، بنين، ساموا، فتح، التيار الصدري، حزب العمال، الكتائب")
+PEOPLE = names("ترامب، ترمب، نتنياهو، بوتين، أردوغان، ماكرون، السيسي، زيلينسكي، خامنئي، أوباما")
+# These two hold no name that is in models/names.toml.
+NEW_PLACES = names("غوادلوب، تاهيتي، مارتينيك، تيار التغيير، حركة الكرامة، حزب الوحدة")
+NEW_PEOPLE = names("أندرسون، كوفاتش، تاناكا، الحربي، غارسيا، بوعلام، مارتن، الزهراني، إيفانوف")
 rng = random.Random(0)
 
 
@@ -75,7 +62,10 @@ def quote_a_word(text: str) -> str:
 CHANGES: dict[str, Callable[[str], str]] = {
     "another country": swap(COUNTRIES, COUNTRIES),
     "another party": swap(PARTIES, PARTIES),
-    "a name that the model does not list": swap(COUNTRIES + PARTIES, UNLISTED),
+    "an unlisted country or party": swap(COUNTRIES + PARTIES, UNLISTED),
+    "an unlisted one that training never swapped": swap(COUNTRIES + PARTIES, NEW_PLACES),
+    "an unlisted person": swap(PEOPLE, PEOPLE),
+    "an unlisted person that training never swapped": swap(PEOPLE, NEW_PEOPLE),
     "diacritics": lambda text: re.sub("[ب-ي]", lambda m: m[0] + rng.choice("َُِْ"), text),
     "hamza": lambda text: re.sub("[أإآ]", "ا", text),
     "tatweel": lambda text: re.sub("([بتسعفقلمنهي])(?=[ا-ي])", r"\1ـ", text),

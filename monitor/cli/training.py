@@ -30,6 +30,10 @@ def train(
             help="Train from nothing: quick, headlines (the shipped weights) or a TOML file.",
         ),
     ] = None,
+    picked: Annotated[
+        Path | None,
+        typer.Option(help="More labelled rows for a recipe, which are not a natural mix of news."),
+    ] = None,
     sentences: Annotated[
         Path | None, typer.Option(help="A table of unlabelled sentences, if the recipe distils.")
     ] = None,
@@ -53,14 +57,14 @@ def train(
     from monitor.learn import retraining
     from monitor.learn.labelled import hold_out
     from monitor.learn.model_file import load_model, save_model
-    from monitor.learn.recipe.build import follow
+    from monitor.learn.recipe.build import Ingredients, follow
     from monitor.learn.recipe.settings import read_recipe
 
     settings = read_config(config)
     in_use = settings.model or SHIPPED_MODEL
     _check_new_model_path(out)
-    if sentences and not recipe:
-        raise InputError("--sentences is for training from nothing; add --recipe")
+    if (sentences or picked) and not recipe:
+        raise InputError("--sentences and --picked are for training from nothing; add --recipe")
     old = Classifier(in_use)
     corrections, stored = _from_store(settings.database, retraining.MAX_NEWS)
     rows = _read_arabic(file) if file else corrections
@@ -72,7 +76,8 @@ def train(
         plan = read_recipe(recipe)
         plan = replace(plan, schedule=replace(plan.schedule, seed=seed))
         taught, held_out = hold_out(rows, plan.held_out)
-        model = follow(plan, taught, held_out, sentences, cache)
+        more = _read_arabic(picked) if picked else []
+        model = follow(plan, Ingredients(taught, held_out, more, sentences), cache)
         lesson = replace(lesson, subjects=model.subjects, changes_all=True)
     else:
         taught, held_out = hold_out(rows, retraining.HELD_OUT)

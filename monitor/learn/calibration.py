@@ -18,6 +18,8 @@ from monitor.learn.model import Model
 # The rule has only two numbers to set: seven free weights would fit the noise of the rare emotions.
 THRESHOLDS = np.arange(0.26, 0.62, 0.02)
 PRIOR_POWERS = np.arange(0.0, 0.65, 0.05)
+# An emotion that the model never gives would otherwise get an infinite weight.
+RAREST = 1e-4
 # Two points of F1 are worth one point of bias in the share.
 SHARE_BIAS_COST = 0.02
 # Penalising the offsets keeps an emotion with no held-out row from being ruled out.
@@ -48,7 +50,7 @@ def fit_decision(
     probabilities: NDArray[np.float32], truth: NDArray[np.intp], weights: Floats
 ) -> Decision:
     """The rule that does best on macro-F1, negative F1 and the share together."""
-    prior = np.average(probabilities, axis=0, weights=weights)
+    prior = np.average(probabilities, axis=0, weights=weights).clip(min=RAREST)
 
     def merit(decision: Decision) -> float:
         chosen, labels = decision.choose(probabilities), range(len(EMOTIONS))

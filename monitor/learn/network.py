@@ -4,6 +4,7 @@ Feature maps are laid out as one image, (1, channels, words, texts), with kernel
 Headlines are about ten words long, and this gives the convolution long rows to work along.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -90,10 +91,10 @@ class LevelTwo(nn.Module):
         self.verdict = nn.Linear(both, shape.labels)
 
     def forward(self, features: Tensor, summary: Tensor) -> Tensor:
+        """What the verdict is read from."""
         context = self.context(summary).T[None, :, None]
         own = _strongest(self.convolution(features) + context).relu()
-        logits: Tensor = self.verdict(self.hidden(torch.cat([summary, own], 1)).relu())
-        return logits
+        return torch.relu(self.hidden(torch.cat([summary, own], 1)))
 
 
 class TwoLevelCNN(nn.Module):
@@ -105,11 +106,18 @@ class TwoLevelCNN(nn.Module):
         self.shifted = LevelOne(shape, SHIFTED_RELU_FLOOR)
         self.level_two = LevelTwo(shape)
 
-    def forward(self, rows: Tensor, dropout: float = 0.0) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, rows: Tensor) -> list[Tensor]:
         """Logits of level two, the ReLU network and the shifted one, for equally long texts.
 
         `rows` holds rows of the table by text, word and view.
         """
+        return self.verdicts(self.summaries(rows))
+
+    def verdicts(self, summaries: Sequence[Tensor]) -> list[Tensor]:
+        layers = self.level_two.verdict, self.relu.verdict, self.shifted.verdict
+        return [layer(summary) for layer, summary in zip(layers, summaries, strict=True)]
+
+    def summaries(self, rows: Tensor, dropout: float = 0.0) -> tuple[Tensor, Tensor, Tensor]:
         words = self.table(rows.transpose(0, 1))
         if dropout:
             # A text's words share one mask, because drawing one for each is slower than a layer.
@@ -117,8 +125,4 @@ class TwoLevelCNN(nn.Module):
         words = words[None].permute(0, 3, 1, 2)
         maps = self.relu(words), self.shifted(words)
         plain, shifted = _strongest(maps[0]), _strongest(maps[1])
-        return (
-            self.level_two(torch.cat(maps, 1), torch.cat([plain, shifted], 1)),
-            self.relu.verdict(plain),
-            self.shifted.verdict(shifted),
-        )
+        return self.level_two(torch.cat(maps, 1), torch.cat([plain, shifted], 1)), plain, shifted

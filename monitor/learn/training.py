@@ -1,8 +1,8 @@
 """Fitting the two-level CNN."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
@@ -44,6 +44,11 @@ class Hyperparameters:
     seed: int = 0
 
 
+class Batch(NamedTuple):
+    positions: NDArray[np.int64]
+    encoded: list[bytes]
+
+
 def soft_targets(
     labels: Sequence[str], names: Sequence[str], seconds: Sequence[str | None] | None = None
 ) -> NDArray[np.float32]:
@@ -61,38 +66,51 @@ def emotion_targets(rows: Sequence[Example]) -> NDArray[np.float32]:
 
 def fit(
     model: Model,
-    texts: Sequence[str],
+    texts: Sequence[str] | Callable[[], Sequence[str]],
     targets: NDArray[np.float32],
     settings: Hyperparameters,
     chances: NDArray[np.float64] | None = None,
+    hints: NDArray[np.float32] | None = None,
 ) -> None:
-    """Train `model` in place. A row's `chances` is how likely each epoch is to include it."""
+    """Train `model` in place. If `texts` is a function, it words the rows anew for each epoch.
+
+    A row's `chances` is how likely each epoch is to include it. Its `hints` are a teacher's
+    summary of it, which the network learns to tell from its own.
+    """
     rng = np.random.default_rng(settings.seed)
     torch.manual_seed(settings.seed)
-    encoded = model.encode(texts)
-    batches = [
-        batch
-        for _ in range(settings.epochs)
-        for batch in _epoch(encoded, chances, settings.words_per_batch, rng)
-    ]
+    batches: list[Batch] = []
+    for _ in range(settings.epochs):
+        encoded = model.encode(texts() if callable(texts) else texts)
+        batches += _epoch(encoded, chances, settings.words_per_batch, rng)
     # A batch of an unusual length is small, and should count for less.
-    usual_size = sum(map(len, batches)) / len(batches)
+    usual_size = sum(len(batch.positions) for batch in batches) / len(batches)
 
     device = best_device()
     bfloat16 = settings.bfloat16 and has_bfloat16(device)
-    network = model.network.to(device)
-    optimisers = _optimisers(network, settings)
+    network = model.network
+    trained = torch.nn.ModuleDict(dict(network.named_children()))
+    if hints is not None:
+        width = network.level_two.verdict.in_features
+        trained["hint_verdict"] = torch.nn.Linear(width, hints.shape[1])
+    optimisers = _optimisers(trained.to(device), settings)
     rates = [warm_up_then_decay(optimiser, len(batches)) for optimiser in optimisers]
-    for batch in track(batches, "Training"):
-        rows = _hide_some(model.rows([encoded[row] for row in batch]), settings).to(device)
-        wanted = torch.from_numpy(targets[batch]).to(device)
+    for positions, encoded in track(batches, "Training"):
+        rows = _hide_some(model.rows(encoded), settings).to(device)
+        wanted = torch.from_numpy(targets[positions]).to(device)
         with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
-            verdicts = network(rows, settings.dropout)
+            summaries = network.summaries(rows, settings.dropout)
+            verdicts = network.verdicts(summaries)
         final, plain, shifted = (
             torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")
             for logits in verdicts
         )
-        torch.autograd.backward((final + FIRST_LEVEL_LOSS * (plain + shifted)) / usual_size)
+        loss = final + FIRST_LEVEL_LOSS * (plain + shifted)
+        if hints is not None:
+            told = trained["hint_verdict"](summaries[0].float())
+            missed = told - torch.from_numpy(hints[positions]).to(device)
+            loss += missed.square().sum()
+        torch.autograd.backward(loss / usual_size)
         for optimiser, rate in zip(optimisers, rates, strict=True):
             optimiser.step()
             optimiser.zero_grad()
@@ -113,12 +131,13 @@ def _epoch(
     chances: NDArray[np.float64] | None,
     words_per_batch: int,
     rng: np.random.Generator,
-) -> list[NDArray[np.int64]]:
+) -> list[Batch]:
     order = rng.permutation(len(encoded))
     if chances is not None:
         order = order[rng.random(len(order)) < chances[order]]
     groups = list(groups_of_one_length([encoded[row] for row in order], words_per_batch))
-    return [order[groups[index]] for index in rng.permutation(len(groups))]
+    shuffled = (order[groups[index]] for index in rng.permutation(len(groups)))
+    return [Batch(positions, [encoded[row] for row in positions]) for positions in shuffled]
 
 
 def _optimisers(network: torch.nn.Module, settings: Hyperparameters) -> list[torch.optim.Optimizer]:

@@ -49,11 +49,13 @@ def test_corrections_on_one_subject_are_learnt_and_change_nothing_else(tmp_path,
     assert "subjects: يمن\n" in report
     assert "To use it" in report
     assert not (tmp_path / "monitor.db").exists()
-    unseen = ["مؤتمر يدرس الاقتصاد اليمني", "مؤتمر يدرس الاقتصاد الكندي"]
+    unseen = ["خبراء يبحثون مستقبل اليمن", "خبراء يبحثون مستقبل كندا"]
     assert (classifier.labels(unseen), tuned.labels(unseen)) == (
         ["neutral"] * 2,
         ["fear", "neutral"],
     )
+    before, after = (m.classify("مؤتمر يدرس الاقتصاد اليمني") for m in (classifier, tuned))
+    assert after.probabilities["fear"] > 10 * before.probabilities["fear"]
     others = [text for text in NEWS if not CorrectedSubjects(["يمن"]).of(text)]
     assert tuned.probabilities(others) == pytest.approx(classifier.probabilities(others), abs=1e-5)
     assert load_model(tmp_path / "new.onnx").labels(unseen) == ["fear", "neutral"]

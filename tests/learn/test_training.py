@@ -18,7 +18,8 @@ from monitor.learn.labelled import Example, hold_out, read_written
 from monitor.learn.model import Model, common_keys
 from monitor.learn.model_file import load_model
 from monitor.learn.network import SHIFTED_RELU_FLOOR, Shape
-from monitor.learn.recipe.build import follow
+from monitor.learn.recipe.build import Ingredients, follow
+from monitor.learn.recipe.name_swaps import NameSwaps
 from monitor.learn.recipe.settings import read_recipe
 from monitor.learn.recipe.teacher import Teacher
 from monitor.learn.training import (
@@ -28,6 +29,7 @@ from monitor.learn.training import (
     soft_targets,
     train_and_predict,
 )
+from monitor.text.names import ANY_NAME
 from tests.support.posts import write_table
 
 CUES = {"fear": "تحذير من", "happiness": "احتفال بافتتاح", "neutral": "اجتماع لبحث"}
@@ -87,7 +89,8 @@ def test_a_seed_decides_the_model_and_the_export_agrees_with_torch(tmp_path):
     (tmp_path / "small.toml").write_text(SMALL_RECIPE)
     file, out = write_rows(tmp_path / "ours.tsv", ROWS), tmp_path / "new.onnx"
     run("train", file, "--recipe", tmp_path / "small.toml", "--out", out)
-    again = follow(read_recipe(str(tmp_path / "small.toml")), *hold_out(ROWS, 0.2), None, tmp_path)
+    given = Ingredients(*hold_out(ROWS, 0.2))
+    again = follow(read_recipe(str(tmp_path / "small.toml")), given, tmp_path)
     texts = [row.text for row in ROWS]
     served = Classifier(out)
     assert served.probabilities(texts) == pytest.approx(again.probabilities(texts), abs=0.01)
@@ -108,12 +111,52 @@ def test_a_distilling_recipe_runs_through_and_resumes_from_its_cache(tmp_path, m
     )
     sentences = write_rows(tmp_path / "sentences.tsv", ROWS)
     rows, held_out = hold_out(ROWS, 0.2)
-    arguments = read_recipe(str(tmp_path / "distil.toml")), rows, held_out, sentences, tmp_path
+    given = Ingredients(rows, held_out, sentences=sentences)
+    arguments = read_recipe(str(tmp_path / "distil.toml")), given, tmp_path
     texts = [row.text for row in held_out]
     first = follow(*arguments).probabilities(texts)
     assert [EMOTIONS[best] for best in first.argmax(axis=1)] == [row.label for row in held_out]
     monkeypatch.delattr(Teacher, "__init__")
     assert (follow(*arguments).probabilities(texts) == first).all()
+
+
+def test_picked_rows_are_learnt_but_never_held_out(tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL_RECIPE)
+    picked = [Example(row.text.replace(CUES["fear"], "فضيحة"), "disgust") for row in ROWS[:80]]
+    files = write_rows(tmp_path / "ours.tsv", ROWS), write_rows(tmp_path / "picked.tsv", picked)
+    recipe, out = ("--recipe", tmp_path / "small.toml"), tmp_path / "new.onnx"
+    run("train", files[0], "--picked", files[1], *recipe, "--out", out)
+    assert Classifier(out).classify(picked[0].text).emotion == "disgust"
+    rows, held_out = hold_out(ROWS, 0.2)
+    assert Ingredients(rows, held_out, [*held_out, picked[0]]).taught == [*rows, picked[0]]
+
+
+def test_hints_teach_what_the_labels_do_not_tell_apart():
+    texts, targets = [row.text for row in ROWS], emotion_targets(ROWS)
+    places = np.arange(len(ROWS)) % len(PLACES)
+
+    def nearest_is_in_the_same_place(hints):
+        model = Model.untrained(common_keys(texts), Shape(16, 16))
+        fit(model, texts, targets, Hyperparameters(10, 64, 0.01, dropout=0), hints=hints)
+        with torch.no_grad():
+            summaries = model.network.summaries(model.rows(model.encode(texts[:80])))[0]
+        nearest = torch.cdist(summaries, summaries).fill_diagonal_(np.inf).argmin(1)
+        return np.mean(places[nearest] == places[:80])
+
+    assert nearest_is_in_the_same_place(np.eye(len(PLACES), dtype=np.float32)[places]) > 0.9
+    assert nearest_is_in_the_same_place(None) < 0.5
+
+
+def test_names_are_swapped_for_their_own_kind_and_keep_their_particles():
+    texts = ["رسالة لترامب من حلب", "صلاح الأمر في فتح الباب"]
+    swaps = NameSwaps(texts, seed=0)
+    named, plain = zip(*(swaps() for _ in range(400)), strict=True)
+    assert set(plain) == {texts[1]}
+    people, places = zip(*(text.split(" من ", 1) for text in named), strict=True)
+    assert all(person.startswith("رساله ل") for person in people)
+    assert min(len(set(people)), len(set(places))) > 50
+    assert ANY_NAME in places
+    assert not any(ANY_NAME in person for person in people)
 
 
 def test_the_model_in_use_is_never_overwritten(tmp_path):

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError, with_config
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 
 from monitor.core.errors import InputError
 from monitor.core.resources import MODELS
@@ -22,8 +30,8 @@ class Distillation:
     encoder_epochs: PositiveInt
     texts: PositiveInt
     """How many unlabelled texts the teacher labels."""
-    splices: int
-    """How many spliced headlines compete with the cut sentences to be among them."""
+    splices: NonNegativeInt
+    """How many of them start as one headline and end as another. The rest are cut sentences."""
 
 
 @with_config(ConfigDict(extra="forbid"))

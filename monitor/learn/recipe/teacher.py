@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer
 
 from monitor.core.emotions import EMOTIONS
 from monitor.core.progress import track
@@ -15,14 +15,14 @@ from monitor.learn.model import has_bfloat16
 from monitor.learn.training import warm_up_then_decay
 from monitor.text.normalise import strip_marks
 
-BATCH_SIZE = 48
-LEARNING_RATE = 6e-5
+BATCH_SIZE = 96
+LEARNING_RATE = 8e-5
 FROZEN_LAYERS = 2
 MAX_SUBWORDS = 40
-NEUTRAL_KEPT = 0.5
 SUBWORDS_PER_QUESTION = 768
 # Word vectors come from three depths, which hold a word's translations, meaning and emotion.
 VECTOR_LAYERS = (0, -5, -1)
+VERDICT_FILE = "verdict.pt"
 
 
 def batches_by_length(
@@ -41,39 +41,36 @@ class Teacher:
         self._device = device
         self._bfloat16 = has_bfloat16(device)
         self._tokenizer = AutoTokenizer.from_pretrained(encoder)
-        self._network = AutoModelForSequenceClassification.from_pretrained(
+        self._network = AutoModel.from_pretrained(
             encoder,
-            num_labels=len(EMOTIONS),
+            add_pooling_layer=False,
             # Drawing dropout masks takes a fifth of the time on a CPU.
             hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,
         ).to(device)
+        self._verdict = torch.nn.Linear(self._network.config.hidden_size, len(EMOTIONS)).to(device)
+        if (saved := Path(encoder) / VERDICT_FILE).exists():
+            self._verdict.load_state_dict(torch.load(saved, device))
 
     def fit(
         self, texts: Sequence[str], targets: NDArray[np.float32], epochs: int, seed: int
     ) -> None:
-        """Fine-tune. Each epoch sees a different half of the plainly neutral rows."""
         rng = np.random.default_rng(seed)
         subwords = self._subwords(texts)
         lengths = np.array([len(ids) for ids in subwords])
-        plainly_neutral = targets[:, EMOTIONS.index("neutral")] == 1
-        draw = rng.random(len(texts))
-        batches = []
-        for epoch in range(epochs):
-            rows = np.flatnonzero(
-                ~plainly_neutral | ((draw + epoch * NEUTRAL_KEPT) % 1 < NEUTRAL_KEPT)
-            )
-            batches += [rows[batch] for batch in batches_by_length(lengths[rows], BATCH_SIZE, rng)]
+        batches = [
+            batch for _ in range(epochs) for batch in batches_by_length(lengths, BATCH_SIZE, rng)
+        ]
 
-        body = self._network.base_model
-        body.embeddings.requires_grad_(False)
-        body.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
-        trained = [weight for weight in self._network.parameters() if weight.requires_grad]
+        self._network.embeddings.requires_grad_(False)
+        self._network.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+        weights = *self._network.parameters(), *self._verdict.parameters()
+        trained = [weight for weight in weights if weight.requires_grad]
         optimiser = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
         schedule = warm_up_then_decay(optimiser, len(batches))
         self._network.train()
         for batch in track(batches, "Fine-tuning the teacher"):
-            logits = self._logits([subwords[row] for row in batch])
+            logits = self._verdict(self._summaries([subwords[row] for row in batch]))
             wanted = torch.from_numpy(targets[batch]).to(self._device)
             torch.autograd.backward(torch.nn.functional.cross_entropy(logits, wanted))
             torch.nn.utils.clip_grad_norm_(trained, 1.0)
@@ -81,8 +78,14 @@ class Teacher:
             schedule.step()
             optimiser.zero_grad()
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._ask(texts, self._logits)
+    def answers(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """For each text, its seven logits and then the summary that they were read from."""
+
+        def answer(subwords: list[list[int]]) -> torch.Tensor:
+            summaries = self._summaries(subwords)
+            return torch.cat([self._verdict(summaries), summaries], 1)
+
+        return self._ask(texts, answer)
 
     def vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
         """What the encoder makes of each word alone, by word, layer of VECTOR_LAYERS and unit."""
@@ -91,6 +94,7 @@ class Teacher:
     def save(self, folder: Path) -> None:
         self._network.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
+        torch.save(self._verdict.state_dict(), folder / VERDICT_FILE)
 
     def _subwords(self, texts: Sequence[str]) -> list[list[int]]:
         plain = [strip_marks(text) for text in texts]
@@ -110,15 +114,16 @@ class Teacher:
             ]
         return np.concatenate(answers)[np.concatenate(batches).argsort()]
 
-    def _logits(self, subwords: list[list[int]]) -> torch.Tensor:
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
-            logits: torch.Tensor = self._network(**self._padded(subwords)).logits
-        return logits.float()
+    def _summaries(self, subwords: list[list[int]]) -> torch.Tensor:
+        return self._states(subwords, [-1])[:, 0]
 
-    def _states(self, subwords: list[list[int]]) -> torch.Tensor:
+    def _states(
+        self, subwords: list[list[int]], depths: Sequence[int] = VECTOR_LAYERS
+    ) -> torch.Tensor:
         padded = self._padded(subwords)
-        layers = self._network.base_model(**padded, output_hidden_states=True).hidden_states
-        states = torch.stack([layers[layer] for layer in VECTOR_LAYERS], 1).float()
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
+            layers = self._network(**padded, output_hidden_states=True).hidden_states
+        states = torch.stack([layers[depth] for depth in depths], 1).float()
         present = padded["attention_mask"][:, None, :, None]
         return torch.div((states * present).sum(2), present.sum(2))
 

@@ -46,9 +46,9 @@ def splices(headlines: Sequence[str], count: int, rng: np.random.Generator) -> l
     return spliced
 
 
-def most_doubtful_first(
-    texts: Sequence[str], probabilities: NDArray[np.float32], rng: np.random.Generator
-) -> list[str]:
-    """The texts in order of doubt, so that little of the teacher's time goes on plain ones."""
-    doubt = entropy(probabilities, axis=1) + rng.gumbel(scale=CHOICE_NOISE, size=len(texts))
-    return [texts[position] for position in np.argsort(-doubt)]
+def order_of_doubt(
+    probabilities: NDArray[np.float32], rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """The most doubtful texts first, so that little of the teacher's time goes on plain ones."""
+    noise = rng.gumbel(scale=CHOICE_NOISE, size=len(probabilities))
+    return np.argsort(-entropy(probabilities, axis=1) - noise)
