@@ -7,9 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from monitor.core.emotions import Emotion
 from monitor.core.errors import InputError
@@ -99,8 +98,7 @@ def training_labels(connection: Connection) -> list[tuple[str, Emotion]]:
 
 def labels_of(connection: Connection, ids: Collection[int]) -> dict[int, list[Label]]:
     """The labels that were given on some headlines, under any of their titles, oldest first."""
-    query = select(labels.c.headline_id, *_LABEL).where(labels.c.headline_id.in_(ids))
-    return _grouped(connection, query)
+    return _grouped(connection, labels.c.headline_id, labels.c.headline_id.in_(ids))
 
 
 def corrections_outside(connection: Connection, selection: Selection) -> dict[int, list[Label]]:
@@ -108,14 +106,16 @@ def corrections_outside(connection: Connection, selection: Selection) -> dict[in
     selected = select(headlines.c.id).where(
         headlines.c.id == labels.c.headline_id, *conditions(connection, selection)
     )
-    query = select(labels.c.story, *_LABEL).where(~labels.c.audit, ~selected.exists())
-    return _grouped(connection, query)
+    return _grouped(connection, labels.c.story, ~labels.c.audit & ~selected.exists())
 
 
-def _grouped(connection: Connection, query: Select[Any]) -> dict[int, list[Label]]:
+def _grouped(
+    connection: Connection, key: ColumnElement[int], wanted: ColumnElement[bool]
+) -> dict[int, list[Label]]:
     found = defaultdict(list)
-    for row in connection.execute(query.order_by(*_OLDEST_FIRST)):
-        found[row[0]].append(Label(*row[1:]))
+    query = select(key, *_LABEL).where(wanted).order_by(*_OLDEST_FIRST)
+    for value, *label in connection.execute(query):
+        found[value].append(Label(*label))
     return found
 
 
