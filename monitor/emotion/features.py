@@ -82,7 +82,8 @@ def encode(text: str, subject: str | None = None) -> bytes:
     if subject is None:
         return keys
     # An empty word is added, so that every text on the subject has one vector in common.
-    own = np.frombuffer(word_keys("") + keys, np.uint32) ^ np.uint32(crc32(subject.encode()))
+    # The checksum starts where no view's does, or that vector would be the subject word's own.
+    own = np.frombuffer(word_keys("") + keys, np.uint32) ^ np.uint32(crc32(subject.encode(), VIEWS))
     return keys + own.tobytes()
 
 

@@ -47,14 +47,14 @@ def learn_subjects(
     plain = replace(model, subjects=CorrectedSubjects())
     own_keys = np.setdiff1d(_keys(model, texts), _keys(plain, texts))
     before = _add_keys(model, own_keys)
+    # The largest values set the scale of the int8 table, and a new scale would shift every word.
+    limit = before.abs().amax(0)
     trained = torch.zeros(len(before), 1)
     trained[table_positions(model.vocabulary, own_keys)] = 1
     model.network.requires_grad_(False)
     vectors = model.network.get_parameter("table.vectors").requires_grad_()
     vectors.register_hook(lambda grad: grad * trained.to(grad.device))  # type: ignore[no-untyped-call]
     fit(model, texts, targets, _for_rows(ON_SUBJECTS, rows, seed))
-    # The largest values set the scale of the int8 table, and a new scale would shift every word.
-    limit = before.abs().amax(0)
     model.network.table = WordTable(vectors.detach().clamp(-limit, limit))
     model.network.requires_grad_()
 

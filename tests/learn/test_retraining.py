@@ -10,6 +10,7 @@ from monitor.cli import app
 from monitor.core.emotions import NEGATIVE
 from monitor.emotion.classifier import SHIPPED_MODEL
 from monitor.emotion.decision import Decision
+from monitor.emotion.features import encode
 from monitor.emotion.subjects import CorrectedSubjects
 from monitor.learn.labelled import Example, hold_out, read_written, texts_of
 from monitor.learn.model_file import load_model
@@ -59,6 +60,12 @@ def test_corrections_on_one_subject_are_learnt_and_change_nothing_else(tmp_path,
     others = [text for text in NEWS if not CorrectedSubjects(["يمن"]).of(text)]
     assert tuned.probabilities(others) == pytest.approx(classifier.probabilities(others), abs=1e-5)
     assert load_model(tmp_path / "new.onnx").labels(unseen) == ["fear", "neutral"]
+
+
+@pytest.mark.parametrize("subject", ["يمن", "نفط", "خاشقجي"])
+def test_a_subject_s_own_keys_are_no_ordinary_word_s(subject):
+    plain, both = (np.frombuffer(encode(subject, each), np.uint32) for each in (None, subject))
+    assert set(both[len(plain) :]).isdisjoint(plain)
 
 
 def test_a_second_subject_can_be_calmed_and_the_first_is_kept(classifier):
