@@ -73,15 +73,17 @@ _KILLING = _forms("""
     مقتل مصرع استشهاد ارتقاء وفاة موت هلاك قتل يقتل تقتل قتلت يقتلون قتلوا استشهدوا غرق فقدان
     بحياة أرواح يقتلان قتلنا جثث جثامين يحصد تحصد مصرعهم حتفهم
 """)
+_MET_THEIR_END = (words("لقوا حتفهم"), words("لقوا مصرعهم"))
 _HURTING = _forms("إصابة جرح يصيب تصيب يجرح تجرح أصيب أصيبوا متنها تقل")
 _TOTALS = _forms("حصيلة")
 _RISING_TO = _forms("إلى تتجاوز يتجاوز تجاوزت تتخطى يتخطى تبلغ يبلغ بلغ بلغت تناهز يناهز")
 _QUALIFIERS = _forms("ما لا يقل عن أكثر من نحو حوالي قرابة زهاء يزيد على يقرب") | {ARTICLE, BI}
 _PEOPLE = frozenset(words("شخص شخصا أشخاص آخرين آخرون"))
-_UNITS = _forms("""
+_THINGS = _forms("""
     عام عاما أعوام سنة سنوات سنين شهر شهرا أشهر أسبوعا أسابيع يوم يوما أيام ساعة ساعات دقيقة دقائق
     دولار دولارا دولارات يورو ريال ريالا دينار جنيه درهم ليرة مئة مائة متر مترا أمتار كيلومترا كم
-    طن طنا رأس ميغاواط برميل
+    كيلومتر كيلومترات طن طنا رأس ميغاواط برميل منزل منزلا منازل خيمة سيارة سيارات وظيفة وظائف
+    جائزة جوائز ميدالية ميداليات ذهبية نقطة نقاط مقعدا مقاعد صوتا
 """) | {"%", "$"}
 _PER_CENT = (words("في المئة"), words("في المائة"))
 _QUAKES = _forms("زلزال زلزالا زلزالان زلازل هزة هزات ريختر")
@@ -148,7 +150,7 @@ def _number(tokens: list[str], at: int) -> tuple[float, int] | None:
     value = _VALUES.get(first) or _from_digits(first)
     for word in tokens[end : end + MOST_WORDS_A_NUMBER]:
         more = _VALUES.get(word, 0)
-        if more and word.startswith(WA) and first in _VALUES:
+        if more and word.startswith(WA) and first in _VALUES and _continues(value, more):
             value += more
         elif more == 10 and value % 100 < 10:
             value += 10
@@ -158,6 +160,13 @@ def _number(tokens: list[str], at: int) -> tuple[float, int] | None:
             break
         end += 1
     return value, end
+
+
+def _continues(value: float, more: int) -> bool:
+    """Whether they join: "خمسة وعشرون" is one number, but "خمسة وعشرات الجرحى" is two."""
+    if more >= 100:
+        return value % 1000 == 0 and more < value
+    return value % 100 == 0 or (value % 100 < 10 and more in range(20, 100, 10))
 
 
 def _from_digits(digits: str) -> float:
@@ -183,22 +192,26 @@ def _counted(tokens: list[str], at: int, end: int, value: float) -> TollKind:
     while before and before[-1] in _QUALIFIERS:
         before.pop()
     previous = before[-1] if before else ""
-    is_strength = noun in _STRENGTH or previous in _STRENGTH or value % 1
+    is_strength = noun in _STRENGTH or previous in _STRENGTH or (value % 1 and noun not in _THINGS)
     if is_strength and value < MAX_MAGNITUDE and not _QUAKES.isdisjoint(tokens):
         return "magnitude"
-    is_amount = noun in _UNITS or after[:2] in _PER_CENT or value % 1
-    if is_amount or (value in YEARS and noun not in _PEOPLE):
+    is_amount = noun in _THINGS or after[:2] in _PER_CENT or value % 1
+    if is_amount or (value in YEARS and noun not in _PEOPLE and previous not in _KILLING):
         return "other"
+    if after[1:] in _MET_THEIR_END:
+        return "dead"
     if previous in _KILLING or (previous in _DEAD and tokens[at] in _BY_THE_DOZEN):
         return "dead"
     if previous in _HURTING or (previous in _HURT and tokens[at] in _BY_THE_DOZEN):
         return "hurt"
     if previous in _RISING_TO:
-        for word in tokens[:at]:
-            if word in _DEAD or word in _TOTALS:
-                return "dead"
-            if word in _HURT:
+        for word in reversed(tokens[:at]):
+            if (bare := word.removeprefix(WA)) in _HURT:
                 return "hurt"
+            if word in _DEAD or bare in _DEAD:
+                return "dead"
+        if not _TOTALS.isdisjoint(tokens[:at]):
+            return "dead"
     if noun in _PEOPLE or noun in _QUALIFIERS:
         for word in after[1:]:
             if word in _KILLING or (word in _DEAD and noun in _PEOPLE):
