@@ -46,6 +46,9 @@ def test_each_spelling_finds_the_other_unless_quoted(one, other):
         ("لبنان", "اللبناني للبنانيين"),
         ("عراق", "العراقية"),
         ("تركيا", "التركية الأتراك"),
+        ("الحوثي", "الحوثيون للحوثيين حوثية"),
+        ("الحوثيين", "الحوثي الحوثيون الحوثية"),
+        ("كوريا الشمالية", "الكوري_الشمالي كورية_شمالية للكوريين_الشماليين"),
     ],
 )
 def test_a_country_finds_its_adjective_unless_quoted(country, adjectives):
