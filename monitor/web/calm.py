@@ -8,8 +8,10 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from monitor.core.emotions import EMOTIONS, Emotion
+from monitor.core.errors import InputError
 from monitor.core.headline import Headline
 from monitor.core.selection import Selection
+from monitor.query.errors import QueryError
 from monitor.store.listing import newest_headlines
 from monitor.store.outlets import stored_outlets
 from monitor.web.access import feed_key
@@ -42,7 +44,13 @@ def chooser() -> str:
 @routes.get("/calm.atom")
 def feed() -> ResponseReturnValue:
     visit = current_visit()
-    entries = _entries(visit, ENTRIES)
+    try:
+        entries = _entries(visit, ENTRIES)
+    except QueryError:
+        raise
+    except InputError:
+        # The cause would list the team's watchlists or rules, which the feed's key does not open.
+        raise InputError("this address is not valid; make a new one under Calm feed") from None
     document = page(
         "calm.xml",
         without=_left_out(visit),

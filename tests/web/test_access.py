@@ -178,12 +178,15 @@ def test_guesses_are_limited_however_they_are_sent(newsroom, locked):
     assert statuses(TOKEN) == {200, 303}
 
 
-def test_the_calm_feed_s_key_opens_only_the_feed(locked):
+def test_the_calm_feed_s_key_opens_only_the_feed(newsroom, locked):
     page = locked.get("/calm", auth=("", TOKEN)).text
     address = httpx.URL(html.unescape(re.search('id="address"[^>]* value="([^"]+)', page)[1]))
     assert TOKEN not in page
     assert locked.get(address).status_code == 200
     assert locked.get("/api/headlines", params={"key": address.params["key"]}).status_code == 401
+    newsroom.configure(web={"token": TOKEN}, watchlists=[{"name": "merger", "query": "اندماج"}])
+    refused = locked.get(address.copy_add_param("watchlist", "gone"))
+    assert (refused.status_code, "merger" in refused.text) == (400, False)
 
 
 def test_behind_a_proxy_links_keep_the_public_path(newsroom):
