@@ -1,11 +1,12 @@
 """What a subject's page shows: how much is said of it, by whom, and how darkly."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.core.clock import Days
+from monitor.core.clock import WHOLE_DAY, Days
 from monitor.core.event import Event
 from monitor.core.report import (
     HISTORY_DAYS,
@@ -17,8 +18,9 @@ from monitor.core.report import (
 )
 from monitor.core.selection import Scope
 from monitor.reports.series import daily_series, during, gather
-from monitor.reports.subjects import Daily, events_of, mentions_of
+from monitor.reports.subjects import Daily, days_watched, events_of, mentions_of
 from monitor.reports.trends import NOTHING, by_outlet, figure_of, overall, scope_tallies
+from monitor.store.tallies import DayTally
 
 MOST_EVENTS = 8
 MOST_MENTIONS_RANKED = 5_000
@@ -45,42 +47,44 @@ class Subject:
     """The last of the days, if they hold too many mentions to rank."""
 
 
-def build_subject(connection: Connection, config: Config, scope: Scope, days: Days) -> Subject:
+def build_subject(
+    connection: Connection, config: Config, scope: Scope, days: Days, hours: int = WHOLE_DAY
+) -> Subject:
+    """`hours` is how much of each earlier day the normal counts. The chart has whole days."""
     zone, negative = config.timezone, config.negative
     before = days.before(NORMAL_DAYS)
     shown = Days.ending(days.last, max(days.length, HISTORY_DAYS))
     needed = Days(min(before.first, shown.first), days.last)
-    own, news = (
-        scope_tallies(connection, each, needed, zone)
-        for each in (scope, replace(scope, query=None))
-    )
-    subject, everything, nothing = overall(own), overall(news), dict.fromkeys(own, NOTHING)
 
-    def days_watched(tallies: Daily) -> int:
-        return sum(tallies[day].mentions > 0 for day in before.each())
+    def tallies(of: Scope) -> tuple[dict[date, DayTally], dict[date, DayTally]]:
+        """Whole days, and the same with the earlier ones cut to the hours compared."""
+        whole = scope_tallies(connection, of, needed, zone)
+        cut = {} if hours == WHOLE_DAY else scope_tallies(connection, of, before, zone, hours)
+        return whole, whole | cut
 
-    def mentions(part: Daily, whole: Daily, period: Days) -> Mentions:
-        known = days_watched(whole) >= MIN_NORMAL_DAYS
-        return mentions_of(part, whole, period, (part, whole, before) if known else None)
+    (all_own, own), (all_news, news) = tallies(scope), tallies(replace(scope, query=None))
+    subject, everything, nothing = overall(all_own), overall(all_news), dict.fromkeys(own, NOTHING)
 
-    def attention(part: Daily, whole: Daily) -> Attention:
-        return Attention(mentions(part, whole, days), figure_of(part, days, negative))
+    def attention(part: Daily, whole: Daily, all_day: Daily) -> Attention:
+        mentions = mentions_of(part, whole, days, days_watched(all_day, before))
+        return Attention(mentions, figure_of(part, days, negative))
 
-    news_of = by_outlet(news)
+    news_of, all_news_of = by_outlet(news), by_outlet(all_news)
     outlets = [
-        (name, attention(nothing | tallies, nothing | news_of[name]))
-        for name, tallies in by_outlet(own).items()
+        (name, attention(nothing | part, nothing | news_of[name], nothing | all_news_of[name]))
+        for name, part in by_outlet(own).items()
     ]
     outlets.sort(key=lambda pair: -pair[1].mentions.headlines)
-    normal_days, event_days = days_watched(everything), _latest_days(subject, days)
+    watched, event_days = days_watched(everything, before), _latest_days(subject, days)
+    normal = figure_of(overall(own), before, negative)
     return Subject(
-        whole=attention(subject, everything),
+        whole=attention(overall(own), overall(news), everything),
         outlets={name: each for name, each in outlets if each.mentions.headlines},
-        normal=figure_of(subject, before, negative) if normal_days >= MIN_NORMAL_DAYS else None,
-        normal_days=normal_days,
+        normal=normal if len(watched) >= MIN_NORMAL_DAYS else None,
+        normal_days=len(watched),
         series=daily_series({day: everything[day] for day in shown.each()}, negative, (), zone),
         over_time=[
-            mentions(subject, everything, Days(group[0], group[-1]))
+            mentions_of(subject, everything, Days(group[0], group[-1]), watched)
             for group in gather(shown.each())[1]
         ],
         events=events_of(connection, replace(during(event_days, zone), scope=scope), MOST_EVENTS),

@@ -88,10 +88,10 @@ def build_overview(
 
     def watched(watchlist: Watchlist) -> Watched:
         own, earlier = map(overall, tallies(watchlist.scope))
-        usual = (earlier, overall(compared), normal) if has_normal else None
+        before = subjects.days_watched(by_day, normal) if has_normal else []
         return Watched(
             **dict(segment_of(watchlist.name, own, earlier)),
-            mentions=subjects.mentions_of(own, by_day, days, usual),
+            mentions=subjects.mentions_of(own | earlier, by_day | overall(compared), days, before),
             events=subjects.events_of(connection, Selection(watchlist.scope, start, end)),
         )
 

@@ -1,6 +1,6 @@
 """How much is said of a subject, which is any scope: its mentions, its normal and its events."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from monitor.config import Config
 from monitor.core.clock import Days
 from monitor.core.event import Event
-from monitor.core.report import TERM_BASELINE_DAYS, Mentions, Term, Verdict
+from monitor.core.report import MIN_NORMAL_DAYS, TERM_BASELINE_DAYS, Mentions, Term, Verdict
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Z_95, Tally, pooled, z_score
 from monitor.events.main_events import main_events
@@ -30,18 +30,19 @@ TERM_TIMES_USUAL = 1.5
 Daily = Mapping[date, Tally]
 
 
-def mentions_of(
-    own: Daily, everything: Daily, days: Days, normal: tuple[Daily, Daily, Days] | None
-) -> Mentions:
-    """`normal` holds the same three things for the earlier days, if there are enough of them.
+def days_watched(everything: Daily, days: Days) -> list[date]:
+    """A day with no headline at all was not watched, so it counts in no normal."""
+    return [day for day in days.each() if everything[day].mentions]
 
-    A day with no headline at all was not watched, so it counts on neither side.
-    """
-    mentions, total, watched = _counts(own, everything, days)
-    if normal is None or not watched:
+
+def mentions_of(own: Daily, everything: Daily, days: Days, before: Sequence[date]) -> Mentions:
+    """`before` holds the days of the normal, whose tallies may be of their first hours only."""
+    watched = days_watched(everything, days)
+    mentions, total = _counts(own, everything, watched)
+    if len(before) < MIN_NORMAL_DAYS or not watched:
         return Mentions(headlines=mentions)
-    earlier, earlier_total, earlier_watched = _counts(*normal)
-    usual = earlier / earlier_watched * watched
+    earlier, earlier_total = _counts(own, everything, before)
+    usual = earlier / len(before) * len(watched)
     # Its part of all headlines must have moved too, or a new feed would look like a rise.
     z = z_score(mentions, total, earlier, earlier_total)
     verdict: Verdict = "chance"
@@ -52,9 +53,8 @@ def mentions_of(
     return Mentions(headlines=mentions, normal=usual, versus_normal=verdict)
 
 
-def _counts(own: Daily, everything: Daily, days: Days) -> tuple[int, int, int]:
-    totals = [everything[day].mentions for day in days.each()]
-    return sum(own[day].mentions for day in days.each()), sum(totals), sum(map(bool, totals))
+def _counts(own: Daily, everything: Daily, days: Sequence[date]) -> tuple[int, int]:
+    return sum(own[day].mentions for day in days), sum(everything[day].mentions for day in days)
 
 
 def events_of(

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.core.clock import Days, local_day
+from monitor.core.clock import WHOLE_DAY, Days, local_day
 from monitor.core.emotions import Emotion
 from monitor.core.report import MIN_STORIES, Coverage, Figure, Gap, Segment, Series, Trend
 from monitor.core.selection import Scope, Selection
@@ -86,12 +86,12 @@ def build_trend(
 
 
 def scope_tallies(
-    connection: Connection, scope: Scope, days: Days, zone: ZoneInfo
+    connection: Connection, scope: Scope, days: Days, zone: ZoneInfo, hours: int = WHOLE_DAY
 ) -> dict[date, DayTally]:
     if len(scope.outlets) != 1:
-        return daily_tallies(connection, scope, *days, zone)
+        return daily_tallies(connection, scope, *days, zone, hours)
     # The cache holds each day's tally for every outlet, so choosing one needs no new count.
-    everywhere = daily_tallies(connection, replace(scope, outlets=()), *days, zone)
+    everywhere = daily_tallies(connection, replace(scope, outlets=()), *days, zone, hours)
     return {
         day: DayTally(each.by_outlet.get(scope.outlets[0], NOTHING))
         for day, each in everywhere.items()

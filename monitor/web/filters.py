@@ -18,7 +18,7 @@ from monitor.core.period import checked_days
 from monitor.core.query import all_of
 from monitor.core.report import HISTORY_DAYS
 from monitor.core.selection import Selection
-from monitor.store.listing import Position, newest_headlines
+from monitor.store.listing import Position, by_ids, newest_headlines
 from monitor.store.tallies import stored_span
 from monitor.web.visit import Visit
 
@@ -79,7 +79,7 @@ class Filters:
                 emotions=request.values.getlist("emotion"),
                 search=text("q") or "",
             )
-        selection = replace(selection, timed=period.timed, event=_event())
+            selection = replace(selection, timed=period.timed, event=_event(connection))
         return cls(visit, period, _seen_by_rule(_first_hours(selection, visit), visit.config))
 
     @classmethod
@@ -140,12 +140,16 @@ def _seen_by_rule(selection: Selection, config: Config) -> Selection:
     return replace(selection, scope=scope, live=True, as_arrived=rules[name].kind == "share")
 
 
-def _event() -> int | None:
+def _event(connection: Connection) -> int | None:
+    """By its key, or by the id of one of its headlines, which outlasts a merger."""
     name = text("event")
     if name is None:
         return None
     if match := _EVENT.fullmatch(name):
         return int(match[1], 16)
+    for headline in by_ids(connection, [number("event") or 0] if name.isdecimal() else []).values():
+        if headline.event is not None:
+            return headline.event
     raise InputError("event must be the event of a headline, as the API gives it")
 
 

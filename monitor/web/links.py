@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from flask import g, request, url_for
 
@@ -31,7 +31,7 @@ def way_back() -> str | None:
     came_from = request.args.get("back", "")
     if not came_from and (request.referrer or "").startswith(("http://", "https://")):
         parts = urlsplit(request.referrer)
-        path = parts.path.removeprefix(request.script_root)
+        path = unquote(parts.path).removeprefix(request.script_root) or "/"
         if request.headers.get("Sec-Fetch-Site") == "same-origin" or parts.netloc == request.host:
             came_from = f"{path}?{parts.query}".removesuffix("?")
     return came_from if _PAGE_WITH_FIGURES.fullmatch(came_from) else None
@@ -45,6 +45,8 @@ class Links:
     days: Days
     filters: Mapping[str, object] = field(default_factory=lambda: {"emotion": "negative"})
     hours_compared: int = WHOLE_DAY
+    news_start: datetime | None = None
+    """When the main events begin, if that is before `days`."""
 
     def within(self, **filters: object) -> "Links":
         return replace(self, filters={**self.filters, **filters})
@@ -53,6 +55,12 @@ class Links:
     def labelled(self) -> "Links":
         """Every story that a share counts, which leaves out those in other languages."""
         return self.within(emotion=",".join(EMOTIONS))
+
+    @property
+    def news(self) -> "Links":
+        """The headlines that the main events are made of."""
+        start = {"from": self.news_start.isoformat()} if self.news_start else {}
+        return self.labelled.within(**start)
 
     @property
     def previous(self) -> "Links":

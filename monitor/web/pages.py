@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from monitor.alerts.current import CurrentShare, current_shares, open_alerts
 from monitor.archive.filters import read_outlet
-from monitor.core.clock import Days, day_start, local_day, round_down
+from monitor.core.clock import WHOLE_DAY, Days, day_start, local_day, nearest_hour, round_down
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
@@ -49,15 +49,17 @@ routes = Blueprint("pages", __name__)
 def now() -> str:
     visit = current_visit()
     today = Days(visit.today, visit.today)
-    since = min(day_start(visit.today, visit.config.timezone), visit.now - RECENT_NEWS)
+    midnight = day_start(visit.today, visit.config.timezone)
+    since = min(midnight, visit.now - RECENT_NEWS)
     with visit.database.read() as connection:
         report = build_overview(connection, visit.config, today, visit.now, news_start=since)
+        links = Links(visit.say, today, hours_compared=report.hours_compared)
         return page(
             "now.html",
             report=report,
             running=_running(connection, visit),
             since=since,
-            links=Links(visit.say, today, hours_compared=report.hours_compared),
+            links=replace(links, news_start=since) if since < midnight else links,
             shares=_shares(connection, visit),
             firing=_firing(connection, visit),
             span=stored_span(connection),
@@ -94,10 +96,13 @@ def subject() -> str:
     scope = filters.selection.scope
     with visit.database.read() as connection:
         days = filters.days(connection, SUBJECT_DAYS)
+        # As on Now, part of a day is compared with the same part of others.
+        unfinished = days == Days(visit.today, visit.today)
+        hours = nearest_hour(visit.now, visit.config.timezone) if unfinished else WHOLE_DAY
         return page(
             "subject.html",
-            subject=scope.query and build_subject(connection, visit.config, scope, days),
-            links=Links(visit.say, days).within(**filters.scope_as_given),
+            subject=scope.query and build_subject(connection, visit.config, scope, days, hours),
+            links=Links(visit.say, days, hours_compared=hours).within(**filters.scope_as_given),
             **_about_days(connection, filters, days),
         )
 

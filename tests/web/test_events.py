@@ -1,3 +1,4 @@
+import html
 import re
 
 import pytest
@@ -64,7 +65,7 @@ def test_lists_reports_and_the_api_lead_to_an_event(newsroom, client, bridge):
     event = client.get(f"/api/reports/{TODAY}").json()["events"][0]["event"]
     listed = client.get("/api/headlines", params={"event": event}).json()["items"]
     assert [each["title"] for each in listed] == TITLES[::-1]
-    assert client.get("/api/headlines", params={"event": "7"}).status_code == 400
+    assert client.get("/api/headlines", params={"event": "99"}).status_code == 400
 
 
 @on_sqlite_only
@@ -92,3 +93,17 @@ def test_a_rule_s_window_on_now_follows_new_headlines_and_the_clock(newsroom, cl
         assert f"Negative share · {shown}" in words(client.get("/"))
     newsroom.now += 2 * HOUR
     assert "Stories: 0; this rule needs 20." in words(client.get("/"))
+
+
+@on_sqlite_only
+def test_an_event_s_size_leads_to_the_headlines_that_it_counts(newsroom, client):
+    newsroom.configure(watchlists=[{"name": "deaths", "query": "مصرع"}])
+    # Two of its headlines are yesterday's, and the third is no mention.
+    ids = publish_event(newsroom, 7, at(newsroom, TODAY, 0) - HOUR / 4, *BRIDGE)
+    newsroom.now = at(newsroom, TODAY, 1)
+    pages = ("/", f"/reports/{YESTERDAY}", "/subject?watchlist=deaths")
+    sizes = [re.findall(r'href="([^"]+)">(\d+) headlines ·', client.get(p).text) for p in pages]
+    assert [[size for _, size in page] for page in sizes] == [["4"], ["2", "2"], ["3"]]
+    change(newsroom, ids, event=8)
+    for address, size in (pair for page in sizes for pair in page):
+        assert f"Headlines: {size} " in words(client.get(html.unescape(address)))

@@ -1,9 +1,11 @@
 import csv
 import io
+from urllib.parse import quote
 
 import pytest
 from bs4 import BeautifulSoup
 
+from monitor.core.clock import Days
 from monitor.core.item import Item
 from monitor.reports.schedule import issue_due_reports
 from monitor.store import outbox
@@ -16,6 +18,7 @@ from tests.support.stocked import (
     TODAY,
     YESTERDAY,
     at,
+    dashboard,
     on_sqlite_only,
     publish_days,
     publish_on,
@@ -177,3 +180,47 @@ def test_a_watchlist_leads_to_its_subject(newsroom, client):
 def test_a_small_share_lies_inside_its_interval():
     say, interval = Speaker("en", None), (0.004, 0.009)
     assert (say.percent(0.006, interval), say.interval(interval)) == ("0.6%", "0.4–0.9%")
+
+
+@on_sqlite_only
+def test_a_subject_s_day_so_far_is_compared_with_the_same_hours(newsroom, client):
+    for hour, mentions in ((6, 2), (20, 10)):
+        for day in Days.ending(YESTERDAY, 8).each():
+            newsroom.now = at(newsroom, day, hour)
+            newsroom.publish(0, mentions, over=HOUR, about="ميناء")
+    newsroom.now = at(newsroom, TODAY, 9)
+    newsroom.publish(0, 2, over=HOUR, about="ميناء")
+    page = read(client, f"/subject?q=ميناء&from={TODAY}&to={TODAY}")
+    assert page.select_one("#mentions").text == "2 mentions, usually 2"
+    assert "Earlier days are counted up to 09:00." in page.text
+    before = page.find("a", string="The 28 days before")["href"]
+    assert read(client, before).select_one("#size").text.endswith("Headlines: 16")
+
+
+@on_sqlite_only
+@pytest.mark.parametrize("figures", ["", "/", "/trends?q=x"])
+def test_a_list_leads_back_under_an_arabic_path_and_after_a_correction(newsroom, figures):
+    newsroom.configure(public_url="https://news.example/رصد")
+    newsroom.publish(1, 0)
+    root = quote("/رصد")
+    with dashboard(newsroom) as client:
+        client.headers.update({"Sec-Fetch-Site": "same-origin", "Cookie": "person=Sara"})
+        listed = client.get("/headlines", headers={"Referer": f"https://x{root}{figures}"})
+        first = BeautifulSoup(listed.text, "html.parser")
+        label = {"id": 1, "emotion": "fear"}
+        saved = client.post(first.select_one("a.emotion")["href"], data=label)
+        for page in (first, read(client, saved.headers["Location"])):
+            assert page.select_one("[rel=up]")["href"] == "/رصد" + (figures or "/")
+
+
+@on_sqlite_only
+@pytest.mark.parametrize(("early_days", "usual"), [(0, "0"), (2, "0.2")])
+def test_a_quiet_early_hour_counts_in_a_watchlist_s_normal(newsroom, client, early_days, usual):
+    newsroom.configure(watchlists=[{"name": "port", "query": "ميناء"}])
+    publish_days(newsroom, 10, 0, 1, last=YESTERDAY)
+    for day in [*Days.ending(YESTERDAY, 2).each()[:early_days], TODAY]:
+        newsroom.now = at(newsroom, day, 2)
+        newsroom.publish(0, 1, over=HOUR, about="ميناء")
+        newsroom.now += HOUR
+    for address in ("/", f"/subject?watchlist=port&from={TODAY}"):
+        assert f"1 mention, usually {usual} " in read(client, address).get_text(" ")
