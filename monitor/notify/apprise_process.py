@@ -21,6 +21,7 @@ from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMod
 from requests.adapters import HTTPAdapter
 
 from monitor.net.http import cause_of
+from monitor.notify.answers import refusal_in
 from monitor.notify.markup import HTML, MARKDOWN, PLAIN, write
 from monitor.wording.message import Message, shorten
 
@@ -55,18 +56,24 @@ class _Witness(HTTPAdapter):
         super().__init__()
         self._address = address
         self._refused = False
+        self.last_refused = False
         self.failure = Failure("Apprise could not send it, and gives no cause that is safe to show")
 
     def send(self, *args: Any, **kwargs: Any) -> requests.Response:
         try:
             response = super().send(*args, **kwargs)
+            answer = response.content.decode(errors="replace").strip()
         except OSError as error:
             self._note(Failure(_cause_of(error)))
             raise
-        status = response.status_code
+        status, self.last_refused = response.status_code, False
         if status >= HTTPStatus.MULTIPLE_CHOICES:
             wait = response.headers.get("Retry-After", "").encode("ascii", "ignore").decode()
             self._note(Failure(_reason(response, self._address), status=status, retry_after=wait))
+        elif refusal := refusal_in(answer, unquote(self._address)):
+            # For most services, Apprise looks only at the status.
+            self._note(Failure(str(refusal), refusal.permanent))
+            self.last_refused = True
         elif not self._refused:
             self.failure = Failure("the answer does not say that it was accepted", permanent=True)
         if status == HTTPStatus.TOO_MANY_REQUESTS:
@@ -118,7 +125,7 @@ def _attempt(address: str, message: Message | None) -> Failure | None:
     witness = _Witness(address)
     # Apprise makes its own sessions, and nothing else in this process uses requests.
     requests.Session.get_adapter = lambda self, url: witness  # type: ignore[method-assign]
-    return None if _notify(service, message) else witness.failure
+    return None if _notify(service, message) and not witness.last_refused else witness.failure
 
 
 def _notify(service: NotifyBase, message: Message) -> bool:

@@ -4,9 +4,7 @@ import asyncio
 import hashlib
 import hmac
 import json
-import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -15,14 +13,13 @@ from monitor.config import Webhook
 from monitor.core.errors import ConfigError, DeliveryError
 from monitor.net import http
 from monitor.net.http import cause_of, retry_after_seconds
+from monitor.notify.answers import any_but_slacks_refusal, reason_in, refusal_in
 
 TIMEOUT_SECONDS = 10
 ANSWER_BYTES = 4_096
 SIGNATURE_HEADER = "X-News-Monitor-Signature"
 
 _WORTH_RETRYING = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
-# Slack explains a refusal in a word such as channel_is_archived. Other text may echo the address.
-_REASON = re.compile(r"[a-z]+(?:_[a-z]+){1,6}|ratelimited")
 
 
 def new_client() -> httpx.AsyncClient:
@@ -34,7 +31,7 @@ async def post(
     webhook: Webhook,
     payload: Mapping[str, Any],
     more_headers: Mapping[str, str] | None = None,
-    accepts: Callable[[str], bool] = lambda _: True,
+    accepts: Callable[[str], bool] = any_but_slacks_refusal,
 ) -> None:
     """Post JSON, signed if the webhook has a key. `accepts` judges an answer that is not JSON."""
     try:
@@ -51,13 +48,8 @@ async def post(
     elif webhook.signing_key.env or webhook.signing_key.file:
         raise DeliveryError("its signing key is not set")
     answer = await request(client, "POST", url, body, headers)
-    fields = _json_object(answer)
-    if fields.get("ok", fields.get("success")) is False or not (fields or accepts(answer)):
-        reason = _reason(answer, url)
-        raise DeliveryError(
-            f"refused: {reason}" if reason else "the answer does not say that it was accepted",
-            permanent=reason not in ("ratelimited", "rate_limited"),
-        )
+    if error := refusal_in(answer, url, accepts):
+        raise error
 
 
 async def request(
@@ -84,7 +76,7 @@ async def request(
     answer = start.decode(errors="replace").strip()
     if response.is_success:
         return answer
-    raise refusal(response, _reason(answer, url))
+    raise refusal(response, reason_in(answer, url))
 
 
 def refusal(response: httpx.Response, reason: str) -> DeliveryError:
@@ -93,15 +85,3 @@ def refusal(response: httpx.Response, reason: str) -> DeliveryError:
         permanent=not response.is_server_error and response.status_code not in _WORTH_RETRYING,
         retry_after_seconds=retry_after_seconds(response),
     )
-
-
-def _reason(answer: str, url: str) -> str:
-    word = str(_json_object(answer).get("error", answer))
-    return word if _REASON.fullmatch(word) and word not in url else ""
-
-
-def _json_object(answer: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(parsed := json.loads(answer), dict):
-            return parsed
-    return {}

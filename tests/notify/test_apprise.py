@@ -112,6 +112,22 @@ def test_a_refusal_gives_its_cause_without_the_address(
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
 
 
+@pytest.mark.parametrize(
+    ("service", "answer", "cause", "permanent"),
+    [
+        ("json", b'{"ok": false, "error": "invalid_auth"}', "refused: invalid_auth", True),
+        ("json", b'{"success": false, "error": "rate_limited"}', "refused: rate_limited", False),
+        ("mattermost", b"invalid_payload", "refused: invalid_payload", True),
+        ("telegram", b'{"ok": false}', "the answer does not say that it was accepted", True),
+    ],
+)
+def test_a_refusal_under_200_is_a_refusal(services, service, answer, cause, permanent):
+    services.always[service] = (200, {}, answer)
+    with pytest.raises(DeliveryError) as raised:
+        send(ADDRESSES[service])
+    assert (str(raised.value), raised.value.permanent) == (cause, permanent)
+
+
 def test_a_server_that_is_down_is_retried():
     with pytest.raises(DeliveryError, match="could not connect") as raised:
         send(f"json://127.0.0.1:{free_port()}/{TOKEN}")

@@ -19,9 +19,4 @@ async def send(webhook: Webhook, parcel: Parcel) -> None:
         body |= {"id": id_of(happening), "url": report_url(happening, parcel.public_url)}
     else:
         body = happening.model_dump(mode="json")
-    await post(parcel.client, webhook, body, {EVENT_HEADER: body["id"]}, _is_accepted)
-
-
-def _is_accepted(answer: str) -> bool:
-    """A refusal in Slack's words shows that the address is Slack's, and not a JSON webhook's."""
-    return answer != "invalid_payload"
+    await post(parcel.client, webhook, body, {EVENT_HEADER: body["id"]})
