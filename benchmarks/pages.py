@@ -75,22 +75,14 @@ def made_up_rows(now):
         }
 
 
-def copy_into(connection, table, rows):
-    columns = ", ".join(f'"{name}"' for name in rows[0])
-    with connection.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(tuple(row.values()))
-
-
 def fill(database):
     with database.write() as connection:
         add_outlets(connection, OUTLETS)
-    insert = insert_many if database.file else copy_into
     for rows in chunks(made_up_rows(utc_now()), 20_000):
         words = [{"rowid": row["id"], "words": searchable(row["title"])} for row in rows]
         with database.write() as connection:
-            insert(connection, headlines, rows)
-            insert(connection, headline_words, words)
+            insert_many(connection, headlines, rows)
+            insert_many(connection, headline_words, words)
     if not database.file:
         # What autovacuum would have done in a year.
         with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as alone:

@@ -15,6 +15,8 @@ from monitor.core.errors import StoreError
 from monitor.store import write_lock
 from monitor.store.database import open_database
 from monitor.store.episodes import add_silence
+from monitor.store.rows import insert_many
+from monitor.store.tables import reports
 from tests.support.newsroom import NOON, Newsroom
 from tests.support.postgres import free_port
 from tests.support.world import wait_until
@@ -37,6 +39,22 @@ def test_a_writer_that_freezes_loses_the_lock_and_its_work(impatient, long):
     with pytest.raises(StoreError), impatient.write(long=long) as frozen:
         add_silence(frozen, None, None, "", NOON, NOON + DAY)
         assert write_something(impatient) == 1
+    assert write_something(impatient) == 2
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_a_writer_that_freezes_while_copying_rows_loses_the_lock(impatient, long):
+    written = []
+
+    class Freezing(dict):
+        def items(self):
+            written.append(write_something(impatient))
+            return super().items()
+
+    row = {"first_day": NOON.date(), "last_day": NOON.date(), "issued": NOON}
+    with pytest.raises(StoreError), impatient.write(long=long) as frozen:
+        insert_many(frozen, reports, [{**row, "content": Freezing(headlines=1)}])
+    assert written == [1]
     assert write_something(impatient) == 2
 
 
