@@ -8,6 +8,7 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 MODELS = _ROOT / "models"
 WRITTEN_HEADLINES = MODELS / "headlines-written.tsv"
+WRITTEN_FEED = MODELS / "headlines-written-feed.tsv"
 MIGRATIONS = _ROOT / "migrations"
 DEFAULT_CONFIG = _ROOT / "config.toml"
 

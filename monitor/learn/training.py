@@ -80,8 +80,10 @@ def fit(
     rng = np.random.default_rng(settings.seed)
     torch.manual_seed(settings.seed)
     batches: list[Batch] = []
+    encoded = [] if callable(texts) else model.encode(texts)
     for _ in range(settings.epochs):
-        encoded = model.encode(texts() if callable(texts) else texts)
+        if callable(texts):
+            encoded = model.encode(texts())
         batches += _epoch(encoded, chances, settings.words_per_batch, rng)
     # A batch of an unusual length is small, and should count for less.
     usual_size = sum(len(batch.positions) for batch in batches) / len(batches)

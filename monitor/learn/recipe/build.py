@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from monitor.core.errors import InputError
-from monitor.core.resources import MODELS
+from monitor.core.resources import WRITTEN_FEED
 from monitor.emotion.decision import IS_NEGATIVE
 from monitor.files.header import TEXT_HEADERS
 from monitor.files.tables import read_table
@@ -18,7 +18,6 @@ from monitor.learn.training import emotion_targets, fit, train_from_nothing
 from monitor.text.clean import clean_title
 from monitor.text.normalise import normalise
 
-WRITTEN_FEED = MODELS / "headlines-written-feed.tsv"
 # One labelling pass is often wrong near a border, so the teacher's view is mixed into each label.
 TEACHER_SHARE = 0.5
 

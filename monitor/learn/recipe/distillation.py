@@ -18,7 +18,7 @@ from scipy.special import softmax
 from monitor.core.emotions import EMOTIONS
 from monitor.learn.calibration import fit_scaling
 from monitor.learn.labelled import Example, emotion_numbers, texts_of
-from monitor.learn.model import best_device
+from monitor.learn.model import Model, best_device
 from monitor.learn.recipe import transfer
 from monitor.learn.recipe.pretrained_table import principal_parts, spread_over_views
 from monitor.learn.recipe.settings import Distillation
@@ -84,12 +84,15 @@ class Stages:
         texts = transfer.splices(titles, SPLICES_PER_CHOSEN * count, rng)
         return self._most_doubtful_first(texts)[:count]
 
+    @cached_property
+    def _chooser(self) -> Model:
+        titles = [clean_title(row.text) for row in self._rows]
+        return train_from_nothing(titles, emotion_targets(self._rows), CHOOSER)
+
     def _most_doubtful_first(self, texts: Sequence[str]) -> list[str]:
         def rank() -> NDArray[np.intp]:
-            titles = [clean_title(row.text) for row in self._rows]
-            chooser = train_from_nothing(titles, emotion_targets(self._rows), CHOOSER)
             rng = np.random.default_rng(self._seed)
-            return transfer.order_of_doubt(chooser.probabilities(texts), rng)
+            return transfer.order_of_doubt(self._chooser.probabilities(texts), rng)
 
         return [texts[position] for position in self._kept("doubt", texts, rank)]
 
