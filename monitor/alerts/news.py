@@ -36,7 +36,11 @@ class News:
         """The rule that has told this news to a channel which has heard these tellings."""
         if not self._events or not (episode := self._outcome.transition.episode):
             return None
-        others = [(each, telling) for each, telling in self._lately(heard) if self._binds(each)]
+        others = [
+            (each, telling)
+            for each, telling in self._lately(heard)
+            if self._binds(each) and not self._has_outgrown(telling)
+        ]
         led_with = self._events_led_with(others)
         if (rule := led_with.get(self._events[0][0].event)) and self._explained_by(led_with):
             return rule
@@ -77,6 +81,10 @@ class News:
             return True
         same_outlet = self._outcome.subject.outlet in (None, episode.subject)
         return same_outlet and self._watcher.keeps_back_own(self._events[0])
+
+    def _has_outgrown(self, telling: Telling) -> bool:
+        told = telling.lead
+        return told is not None and self._watcher.has_outgrown(self._outcome.reading, told)
 
     def _events_led_with(self, heard: Iterable[tuple[Episode, Telling]]) -> dict[int | None, str]:
         return {

@@ -3,12 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from monitor.core.share import Counted
 from monitor.events.gravity import stem
+from monitor.events.grouping import EventModel
 from monitor.events.importance import gravity_of
+from monitor.events.lexicon import Array, Lexicon, unit
 from monitor.events.tolls import read_toll
 from monitor.text.normalise import words
 from monitor.text.prefixes import SHORTEST_STEM
@@ -19,6 +23,8 @@ BAD_NEWS = 1.0
 SERIOUS_NEWS = 1.5
 TYPICAL_WEIGHT = 1.5
 TOLL_WEIGHT = 1.0
+# The vectors of a country, its capital and its parties have at least this cosine.
+RELATED_NAMES = 0.18
 
 
 class Titled(Protocol):
@@ -60,6 +66,23 @@ def likeness(title: str, other: str) -> float:
     """How many of their words two titles share, from 0 to 1."""
     first, second = _stems(title), _stems(other)
     return len(first & second) / math.sqrt(len(first) * len(second) or 1)
+
+
+def named_apart(title: str, other: str) -> bool:
+    """Whether both name countries, capitals or parties, and none of one's goes with the other's."""
+    cosines = _names(title) @ _names(other).T
+    return bool(cosines.size and cosines.max() < RELATED_NAMES)
+
+
+def _names(title: str) -> Array:
+    lexicon = _lexicon()
+    rows = lexicon.rows(lexicon.terms(words(title)))
+    return unit(lexicon.directions[rows[lexicon.names[rows]]].astype(np.float32))
+
+
+@cache
+def _lexicon() -> Lexicon:
+    return EventModel().lexicon
 
 
 def _best(candidates: Sequence[Lead]) -> Lead:

@@ -155,6 +155,48 @@ def test_two_grave_events_at_once_are_both_told(desk):
     assert desk.changes() == ["firing", "firing"]
 
 
+@pytest.mark.parametrize(("events", "change"), [((1, 1), "update"), ((1, 2), "firing")])
+@pytest.mark.parametrize(
+    ("first", "second", "is_news"),
+    [
+        ("زلزال بقوة 7.5 يضرب اليابان", "زلزال بقوة 7.9 يضرب تشيلي", True),
+        ("60 قتيلا في تفجير انتحاري في نيجيريا", "70 قتيلا في تفجير انتحاري في العراق", True),
+        ("60 قتيلا في تفجير انتحاري في بغداد", "70 قتيلا في تفجير انتحاري في العراق", False),
+    ],
+)
+def test_a_like_disaster_in_another_country_is_told_however_it_is_grouped(
+    desk, events, change, first, second, is_news
+):
+    heard = []
+    for title, event in zip((first, second), events, strict=True):
+        report(desk, title, "AB")
+        with desk.database.write() as connection:
+            connection.execute(
+                headlines.update().where(headlines.c.title == title).values(event=event)
+            )
+        heard += told(desk)
+        desk.now += 5 * HOUR
+    assert heard == [("firing", first), *[(change, second)] * is_news]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_news"),
+    [("حريق في مصفاة أرامكو في ينبع", True), ("100 قتيل في حريق مصفاة أرامكو في ينبع", False)],
+)
+def test_a_watchlist_that_told_of_a_fire_does_not_keep_back_its_toll(desk, first, is_news):
+    watchlist = {"name": "company", "query": "أرامكو", "alert": True}
+    desk.configure(alerts=[{"name": "events", "kind": "event"}], watchlists=[watchlist])
+    later = "120 قتيلا في حريق مصفاة أرامكو في ينبع"
+    report(desk, first)
+    desk.notices()
+    desk.now += HOUR
+    report(desk, later, "ABC")
+    desk.notices()
+    desk.notices(HOUR)
+    first_lines = [body["text"].splitlines()[0] for body in desk.slack_bodies()]
+    assert first_lines == [first, *[later] * is_news]
+
+
 def test_the_gravest_news_is_told_however_few_alerts_are_wanted(desk):
     use(desk, per_week=0.1)
     report(desk, FERRY.format(120), "A")

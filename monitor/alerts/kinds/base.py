@@ -14,6 +14,7 @@ from monitor.alerts.history import History, Timeline
 from monitor.config import Rule
 from monitor.core.clock import DAY, INSTANT
 from monitor.core.emotions import Emotion
+from monitor.core.event import Event
 from monitor.core.notice import Episode
 from monitor.core.share import Counted, is_wanted
 
@@ -121,6 +122,10 @@ class Watcher(ABC):
 
         `event` holds the window's headlines of the main event, oldest first.
         """
+        return False
+
+    def has_outgrown(self, reading: Reading, told: Event) -> bool:
+        """Whether the reading is news even to those who had a message about its event."""
         return False
 
     def follows_a_lull(self, event: Sequence[Counted]) -> bool:

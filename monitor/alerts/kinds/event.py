@@ -11,12 +11,14 @@ from monitor.alerts.kinds.event_bar import Bars, Begun, bars_for
 from monitor.config import Rule
 from monitor.core.clock import DAY
 from monitor.core.emotions import Emotion
+from monitor.core.event import Event
 from monitor.core.frozen import Frozen
 from monitor.core.notice import Episode
 from monitor.core.share import Counted, is_wanted
 from monitor.events.grouping import REACH
 from monitor.events.importance import gravity_of, strength
-from monitor.events.lead import BAD_NEWS, lead_of, likeness
+from monitor.events.lead import BAD_NEWS, lead_of, likeness, named_apart
+from monitor.events.tolls import read_toll
 
 # News is among the gravest once two outlets have a headline of this gravity.
 GRAVEST = 2.6
@@ -25,6 +27,7 @@ BETWEEN_UPDATES = timedelta(minutes=30)
 GROWTH = 2
 FEWEST_MORE_DEAD = 5
 FEWEST_MORE_OUTLETS = 4
+FAR_GRAVER = 1
 ALIKE = 0.4
 ALIKE_WITHIN = timedelta(hours=12)
 
@@ -36,9 +39,8 @@ class Account(Frozen):
     dead: float
     outlets: int
     bars: Bars
-
-    def has_far_more_dead_than(self, earlier: "Account") -> bool:
-        return self.dead >= max(GROWTH * earlier.dead, earlier.dead + FEWEST_MORE_DEAD)
+    gravity: float = 0
+    """That of the title."""
 
     def has_far_more_outlets_than(self, earlier: "Account") -> bool:
         return self.outlets >= max(GROWTH * earlier.outlets, earlier.outlets + FEWEST_MORE_OUTLETS)
@@ -75,6 +77,12 @@ class GraveEvent(EventWatcher):
         this_round.lately_told.append(account)
         return Reading(level, headlines, calm.value, bar, state=account.model_dump(mode="json"))
 
+    def has_outgrown(self, reading: Reading, told: Event) -> bool:
+        if not (lead := lead_of(reading.headlines, self.history.headlines)):
+            return False
+        graver = told.gravity is not None and gravity_of(lead.headline) >= told.gravity + FAR_GRAVER
+        return graver or _far_more_dead(lead.dead, read_toll(told.title).dead)
+
     def _follow(self, episode: Episode, headlines: list[Counted], now: datetime) -> Reading:
         """The episode stays open for as long as a headline can still join its event."""
         if not headlines:
@@ -83,10 +91,12 @@ class GraveEvent(EventWatcher):
             return Reading("clear")
         level, bar = _level(headlines, told.bars)
         quiet_for = now - (episode.told_at or now)
-        turned = quiet_for >= ALIKE_WITHIN and not _repeats(latest, told)
+        # Grouping can join two disasters of one kind, in countries that have nothing in common.
+        elsewhere = latest.gravity >= GRAVEST and named_apart(latest.title, told.title)
+        turned = elsewhere or (quiet_for >= ALIKE_WITHIN and not _repeats(latest, told))
         surging = level != "easing" and (turned or latest.has_far_more_outlets_than(told))
         grown = (
-            (surging or latest.has_far_more_dead_than(told))
+            (surging or _far_more_dead(latest.dead, told.dead))
             and latest.title != told.title
             and quiet_for >= BETWEEN_UPDATES
         )
@@ -101,7 +111,8 @@ class GraveEvent(EventWatcher):
         if not (lead := lead_of(headlines, self.history.headlines)):
             return None
         outlets = len({headline.outlet for headline in headlines})
-        return Account(title=lead.text.title, dead=lead.dead, outlets=outlets, bars=bars)
+        title, gravity = lead.text.title, gravity_of(lead.headline)
+        return Account(title=title, dead=lead.dead, outlets=outlets, bars=bars, gravity=gravity)
 
     def _round_of(self, subject: Subject) -> _Round:
         now = subject.now
@@ -135,6 +146,14 @@ def _level(headlines: Sequence[Counted], bars: Bars) -> tuple[Level, float]:
     return "warning" if value >= bars.warning else "easing", bars.warning
 
 
+def _far_more_dead(dead: float, earlier: float) -> bool:
+    return dead >= max(GROWTH * earlier, earlier + FEWEST_MORE_DEAD)
+
+
 def _repeats(account: Account, told: Account) -> bool:
     """Whether it reads like what was told, as it does where grouping has split an event."""
-    return likeness(account.title, told.title) >= ALIKE and not account.has_far_more_dead_than(told)
+    return (
+        likeness(account.title, told.title) >= ALIKE
+        and not _far_more_dead(account.dead, told.dead)
+        and not named_apart(account.title, told.title)
+    )
