@@ -17,9 +17,10 @@ from monitor.core.report import (
     Series,
 )
 from monitor.core.selection import Scope
-from monitor.reports.series import daily_series, during, gather
+from monitor.reports.series import bounds, daily_series, during, gather
 from monitor.reports.subjects import Daily, days_watched, events_of, mentions_of
 from monitor.reports.trends import NOTHING, by_outlet, figure_of, overall, scope_tallies
+from monitor.store.listing import begins_pruned
 from monitor.store.tallies import DayTally
 
 MOST_EVENTS = 8
@@ -39,6 +40,7 @@ class Subject:
     """Those that mention it most come first."""
     normal: Figure | None
     normal_days: int
+    normal_pruned: bool
     series: Series
     """All the news at each point of the chart, which shows when nothing was collected."""
     over_time: list[Mentions]
@@ -82,6 +84,7 @@ def build_subject(
         outlets={name: each for name, each in outlets if each.mentions.headlines},
         normal=normal if len(watched) >= MIN_NORMAL_DAYS else None,
         normal_days=len(watched),
+        normal_pruned=begins_pruned(connection, *bounds(before, zone)),
         series=daily_series({day: everything[day] for day in shown.each()}, negative, (), zone),
         over_time=[
             mentions_of(subject, everything, Days(group[0], group[-1]), watched)

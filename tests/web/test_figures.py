@@ -224,3 +224,11 @@ def test_a_quiet_early_hour_counts_in_a_watchlist_s_normal(newsroom, client, ear
         newsroom.now += HOUR
     for address in ("/", f"/subject?watchlist=port&from={TODAY}"):
         assert f"1 mention, usually {usual} " in read(client, address).get_text(" ")
+
+
+def test_a_subject_says_when_pruning_has_lowered_its_normal(newsroom, client):
+    publish_days(newsroom, 8, 0, 2, last=YESTERDAY, about="ميناء")
+    address = f"/subject?q=ميناء&from={TODAY}"
+    assert "may be too low" not in read(client, address).text
+    assert sum(prune(newsroom.database, at(newsroom, YESTERDAY, 0), ())) == 14
+    assert "may be too low" in read(client, address).text
