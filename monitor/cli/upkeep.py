@@ -43,15 +43,14 @@ def backup(
     config: ConfigPath = None,
 ) -> None:
     """Save the whole database as a SQLite file, consistently, while the daemon runs."""
-    from monitor.store.backup import back_up
-    from monitor.store.database import open_database
+    from monitor.store.backup import back_up, open_unmigrated
     from monitor.store.headlines import count_headlines
 
     # SIGTERM is treated as Ctrl-C, so that the partial file is removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if file.is_dir() or not file.suffix:
         file /= f"monitor-{utc_now():%Y%m%dT%H%M%SZ}.db"
-    with open_database(read_config(config).database, create=False) as database:
+    with open_unmigrated(read_config(config).database) as database:
         back_up(database, file)
         with database.read() as connection:
             typer.echo(f"Saved {file}, with {count_headlines(connection):,} headlines.")

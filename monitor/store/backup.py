@@ -13,9 +13,28 @@ from monitor.core.errors import InputError, StoreError
 from monitor.core.resources import SQLITE_PREFIX
 from monitor.store.database import Database, open_database, stored_version
 from monitor.store.rows import CHUNK, insert_many
-from monitor.store.tables import headline_words, metadata
+from monitor.store.tables import SCHEMA_VERSION, headline_words, metadata
 
 PARTIAL_PREFIX = ".news-monitor-backup-"
+
+
+@contextmanager
+def open_unmigrated(url: str) -> Iterator[Database]:
+    """A database to back up. Migrating it would leave no way back from an upgrade."""
+    with closing(Database(url)) as database:
+        version = ""
+        if not database.file or database.file.is_file():
+            with database.read() as connection:
+                version = stored_version(connection)
+        if not version:
+            raise StoreError(f"there is no database at {database}")
+        # A SQLite file is copied as it is, and Postgres by this release's tables.
+        if not database.file and version != SCHEMA_VERSION:
+            raise StoreError(
+                f"{database} has another release's schema ({version}); back it up with that"
+                " release or with pg_dump. Nothing was changed."
+            )
+        yield database
 
 
 def back_up(database: Database, file: Path) -> None:

@@ -20,7 +20,8 @@ from monitor.config import load_config
 from monitor.core.clock import Days
 from monitor.reports.build import issued_report
 from monitor.reports.render import FORMATS, render_report
-from monitor.store.database import Database, migrate, open_database
+from monitor.store.database import Database, migrate, open_database, stored_version
+from monitor.store.headlines import count_headlines
 from tests.support.newsroom import Newsroom, minutes
 from tests.support.stocked import on_sqlite_only
 
@@ -174,6 +175,22 @@ def test_stored_labels_take_their_present_meaning_and_the_rules_see_no_change(re
     ]
     assert [each.live_emotion for each in stored] == live
     assert released.query("SELECT count(*) FROM labels") == [3]
+
+
+def test_taking_a_backup_leaves_the_way_back_to_the_release(released, tmp_path):
+    is_sqlite, file = released.database_url.startswith("sqlite"), tmp_path / "before.db"
+    done = released.run("backup", file, succeeds=is_sqlite)
+    with closing(Database(released.database_url)) as database, database.read() as connection:
+        assert stored_version(connection) == "0001"
+    if is_sqlite:
+        with closing(Database(f"sqlite:///{file}")) as saved, saved.read() as connection:
+            assert (stored_version(connection), count_headlines(connection)) == ("0001", 30)
+    else:
+        assert "pg_dump" in done.stderr and not file.exists()
+
+
+def test_a_database_that_was_never_used_gives_no_backup(configured):
+    assert "no database" in configured.run("backup", "empty.db", succeeds=False).stderr
 
 
 def test_a_backup_is_restored_and_left_as_it_was(configured, backup):
