@@ -1,7 +1,7 @@
 """What a subject's page shows: how much is said of it, by whom, and how darkly."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
 from sqlalchemy import Connection
 
@@ -17,8 +17,15 @@ from monitor.core.report import (
     Series,
 )
 from monitor.core.selection import Scope
-from monitor.reports.series import bounds, daily_series, during, gather
-from monitor.reports.subjects import Daily, days_watched, events_of, mentions_of
+from monitor.reports.series import bounds, daily_series, during, gather, hours_compared
+from monitor.reports.subjects import (
+    Daily,
+    days_watched,
+    days_with_text,
+    events_of,
+    mentions_of,
+    part_to_come,
+)
 from monitor.reports.trends import NOTHING, by_outlet, figure_of, overall, scope_tallies
 from monitor.store.listing import begins_pruned
 from monitor.store.tallies import DayTally
@@ -41,6 +48,7 @@ class Subject:
     normal: Figure | None
     normal_days: int
     normal_pruned: bool
+    """Whether it counts pruned days, which lack the words that a watchlist has gained since."""
     series: Series
     """All the news at each point of the chart, which shows when nothing was collected."""
     over_time: list[Mentions]
@@ -50,11 +58,14 @@ class Subject:
 
 
 def build_subject(
-    connection: Connection, config: Config, scope: Scope, days: Days, hours: int = WHOLE_DAY
+    connection: Connection, config: Config, scope: Scope, days: Days, now: datetime
 ) -> Subject:
-    """`hours` is how much of each earlier day the normal counts. The chart has whole days."""
     zone, negative = config.timezone, config.negative
     before = days.before(NORMAL_DAYS)
+    # Pruning keeps the words of watchlists, and any other query finds nothing in pruned days.
+    if scope.query not in {watchlist.scope.query for watchlist in config.watchlists}:
+        before = days_with_text(connection, before, zone)
+    hours, to_come = hours_compared(days, zone, now), part_to_come(connection, days, zone, now)
     shown = Days.ending(days.last, max(days.length, HISTORY_DAYS))
     needed = Days(min(before.first, shown.first), days.last)
 
@@ -68,7 +79,7 @@ def build_subject(
     subject, everything, nothing = overall(all_own), overall(all_news), dict.fromkeys(own, NOTHING)
 
     def attention(part: Daily, whole: Daily, all_day: Daily) -> Attention:
-        mentions = mentions_of(part, whole, days, days_watched(all_day, before))
+        mentions = mentions_of(part, whole, days, days_watched(all_day, before), to_come)
         return Attention(mentions, figure_of(part, days, negative))
 
     news_of, all_news_of = by_outlet(news), by_outlet(all_news)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from sqlalchemy import Connection
 
 from monitor.config import Config, Watchlist
-from monitor.core.clock import WHOLE_DAY, Days, nearest_hour
+from monitor.core.clock import WHOLE_DAY, Days
 from monitor.core.notice import Story
 from monitor.core.report import (
     HISTORY_DAYS,
@@ -23,7 +23,7 @@ from monitor.core.share import Tally
 from monitor.reports import news, subjects
 from monitor.reports.coverage import absent_outlets, find_gaps, notable_share
 from monitor.reports.outlet_mix import with_present_mix
-from monitor.reports.series import bounds, daily_series, during, hourly_series
+from monitor.reports.series import bounds, daily_series, during, hourly_series, hours_compared
 from monitor.reports.trends import by_outlet, count_empty, figure_of, has_gap, overall, segment
 from monitor.store.history import first_run, notices_between, uptime_during
 from monitor.store.listing import count_pruned
@@ -62,8 +62,7 @@ def build_overview(
     previous, normal = days.before(days.length), days.before(NORMAL_DAYS)
     history = Days.ending(days.last, max(days.length, HISTORY_DAYS))
     needed = Days(min(previous.first, normal.first, history.first), days.last)
-    # Mornings differ from evenings, so part of a day is compared with the same part of others.
-    hours = nearest_hour(now, zone) if single and now < end else WHOLE_DAY
+    hours = hours_compared(days, zone, now)
 
     def tallies(scope: Scope) -> tuple[dict[date, DayTally], dict[date, DayTally]]:
         """Whole days, and the parts of days that are compared with."""
@@ -89,9 +88,11 @@ def build_overview(
     def watched(watchlist: Watchlist) -> Watched:
         own, earlier = map(overall, tallies(watchlist.scope))
         before = subjects.days_watched(by_day, normal) if has_normal else []
+        everything = by_day | overall(compared)
+        to_come = subjects.part_to_come(connection, days, zone, now)
         return Watched(
             **dict(segment_of(watchlist.name, own, earlier)),
-            mentions=subjects.mentions_of(own | earlier, by_day | overall(compared), days, before),
+            mentions=subjects.mentions_of(own | earlier, everything, days, before, to_come),
             events=subjects.events_of(connection, Selection(watchlist.scope, start, end)),
         )
 

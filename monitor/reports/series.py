@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from monitor.core.clock import DAY, Days, day_start
+from monitor.core.clock import DAY, WHOLE_DAY, Days, day_start, nearest_hour
 from monitor.core.emotions import Emotion
 from monitor.core.report import Figure, Gap, Point, Series, TimeStep
 from monitor.core.selection import EVERYTHING, Selection
@@ -24,6 +24,12 @@ def bounds(days: Days, zone: ZoneInfo) -> tuple[datetime, datetime]:
 
 def during(days: Days, zone: ZoneInfo, emotions: tuple[Emotion, ...] = ()) -> Selection:
     return Selection(EVERYTHING, *bounds(days, zone), emotions=emotions)
+
+
+def hours_compared(days: Days, zone: ZoneInfo, now: datetime) -> int:
+    """Mornings differ from evenings, so part of a day is compared with the same part of others."""
+    unfinished = days.length == 1 and now < bounds(days, zone)[1]
+    return nearest_hour(now, zone) if unfinished else WHOLE_DAY
 
 
 def hourly_series(

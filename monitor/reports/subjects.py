@@ -1,22 +1,30 @@
 """How much is said of a subject, which is any scope: its mentions, its normal and its events."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from monitor.config import Config
-from monitor.core.clock import Days
+from monitor.core.clock import DAY, WHOLE_DAY, Days, local_day, nearest_hour
 from monitor.core.event import Event
-from monitor.core.report import MIN_NORMAL_DAYS, TERM_BASELINE_DAYS, Mentions, Term, Verdict
+from monitor.core.report import (
+    MIN_NORMAL_DAYS,
+    NORMAL_DAYS,
+    TERM_BASELINE_DAYS,
+    Mentions,
+    Term,
+    Verdict,
+)
 from monitor.core.selection import EVERYTHING, Scope, Selection
 from monitor.core.share import Z_95, Tally, pooled, z_score
 from monitor.events.main_events import main_events
 from monitor.query.reading import read_query
-from monitor.reports.series import during
+from monitor.reports.series import bounds, during
 from monitor.reports.terms import rising_terms
-from monitor.store.listing import by_ids
+from monitor.store.listing import by_ids, last_pruned
 from monitor.store.stories import story_titles
 from monitor.store.tallies import counted, daily_tallies
 
@@ -35,14 +43,39 @@ def days_watched(everything: Daily, days: Days) -> list[date]:
     return [day for day in days.each() if everything[day].mentions]
 
 
-def mentions_of(own: Daily, everything: Daily, days: Days, before: Sequence[date]) -> Mentions:
-    """`before` holds the days of the normal, whose tallies may be of their first hours only."""
+def days_with_text(connection: Connection, days: Days, zone: ZoneInfo) -> Days:
+    """The last of some days, in which a search still finds every headline. There may be none."""
+    pruned = last_pruned(connection, *bounds(days, zone))
+    return Days(local_day(pruned, zone) + DAY, days.last) if pruned else days
+
+
+def part_to_come(connection: Connection, days: Days, zone: ZoneInfo, now: datetime) -> float:
+    """How much of a usual day's news is still to come, if several days end with today."""
+    if days.length == 1 or days.last != local_day(now, zone):
+        return 0
+    before = Days.ending(days.last - DAY, NORMAL_DAYS)
+
+    def headlines(hours: int) -> int:
+        by_day = daily_tallies(connection, EVERYTHING, *before, zone, hours)
+        return sum(day.overall.mentions for day in by_day.values())
+
+    whole = headlines(WHOLE_DAY)
+    return 1 - headlines(nearest_hour(now, zone)) / whole if whole else 0
+
+
+def mentions_of(
+    own: Daily, everything: Daily, days: Days, before: Sequence[date], to_come: float = 0
+) -> Mentions:
+    """`before` holds the days of the normal, whose tallies may be of their first hours only.
+
+    `to_come` is the part of the last day that the normal leaves out.
+    """
     watched = days_watched(everything, days)
     mentions, total = _counts(own, everything, watched)
     if len(before) < MIN_NORMAL_DAYS or not watched:
         return Mentions(headlines=mentions)
     earlier, earlier_total = _counts(own, everything, before)
-    usual = earlier / len(before) * len(watched)
+    usual = earlier / len(before) * (len(watched) - to_come * (days.last in watched))
     # Its part of all headlines must have moved too, or a new feed would look like a rise.
     z = z_score(mentions, total, earlier, earlier_total)
     verdict: Verdict = "chance"
@@ -67,7 +100,8 @@ def events_of(
 
 def terms_of(connection: Connection, config: Config, days: Days) -> list[Term]:
     """Terms are found in titles, and then counted by their queries, so that links bear them out."""
-    zone, periods = config.timezone, (days, days.before(max(TERM_BASELINE_DAYS, days.length)))
+    zone, before = config.timezone, days.before(max(TERM_BASELINE_DAYS, days.length))
+    periods = days, days_with_text(connection, before, zone)
 
     def tallies(scope: Scope) -> list[Tally]:
         by_day = daily_tallies(connection, scope, periods[1].first, days.last, zone)

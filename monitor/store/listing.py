@@ -103,6 +103,14 @@ def begins_pruned(connection: Connection, start: datetime | None, end: datetime 
     return not all(connection.scalars(listed.order_by(_column.published).limit(OLDEST_EXAMINED)))
 
 
+def last_pruned(connection: Connection, start: datetime, end: datetime) -> datetime | None:
+    if not begins_pruned(connection, start, end):
+        return None
+    period = conditions(connection, Selection(start=start, end=end))
+    last: datetime = connection.scalar(select(func.max(_column.published)).where(~LISTED, *period))
+    return last
+
+
 def _headline(row: Row[Any]) -> Headline:
     values: dict[str, Any] = dict(zip(row._fields, row, strict=True))
     del values["outlet_id"], values["topics"]

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from monitor.alerts.current import CurrentShare, current_shares, open_alerts
 from monitor.archive.filters import read_outlet
-from monitor.core.clock import WHOLE_DAY, Days, day_start, local_day, nearest_hour, round_down
+from monitor.core.clock import Days, day_start, local_day, round_down
 from monitor.core.notice import Notice
 from monitor.core.period import LONGEST_DAYS
 from monitor.core.report import Coverage
@@ -16,7 +16,7 @@ from monitor.health.verdict import FAILURES_SHOWN_FOR
 from monitor.reports.attention import build_subject
 from monitor.reports.build import build_overview
 from monitor.reports.coverage import find_gaps
-from monitor.reports.series import during
+from monitor.reports.series import during, hours_compared
 from monitor.reports.spread import spread_of
 from monitor.reports.trends import build_trend
 from monitor.store import outbox
@@ -96,12 +96,10 @@ def subject() -> str:
     scope = filters.selection.scope
     with visit.database.read() as connection:
         days = filters.days(connection, SUBJECT_DAYS)
-        # As on Now, part of a day is compared with the same part of others.
-        unfinished = days == Days(visit.today, visit.today)
-        hours = nearest_hour(visit.now, visit.config.timezone) if unfinished else WHOLE_DAY
+        hours = hours_compared(days, visit.config.timezone, visit.now)
         return page(
             "subject.html",
-            subject=scope.query and build_subject(connection, visit.config, scope, days, hours),
+            subject=scope.query and build_subject(connection, visit.config, scope, days, visit.now),
             links=Links(visit.say, days, hours_compared=hours).within(**filters.scope_as_given),
             **_about_days(connection, filters, days),
         )

@@ -11,6 +11,7 @@ from monitor.reports import charts
 from monitor.reports.render import render_report
 from monitor.reports.series import gather
 from monitor.reports.terms import rising_terms
+from monitor.store.pruning import prune
 from monitor.store.tables import headlines
 from monitor.store.tallies import cache_tallies
 from monitor.wording import sentences
@@ -229,6 +230,18 @@ def test_a_report_holds_its_rising_terms_and_its_own_alerts(newsroom):
     report = report_of(newsroom, TODAY)
     assert "زلزال" in report.terms[0].term
     assert (report.alerts, report_of(newsroom).alerts) == ([notice], [])
+
+
+def test_a_term_s_usual_count_comes_from_the_days_that_are_not_pruned(newsroom):
+    publish_days(newsroom, 7, 2, 0, last=YESTERDAY, about="زلزال")
+    publish_days(newsroom, 7, 0, 38, last=YESTERDAY)
+    newsroom.publish(20, 0, about="زلزال")
+    newsroom.publish(0, 20)
+    assert sum(prune(newsroom.database, at(newsroom, TODAY - 2 * DAY, 0), ())) == 200
+    term = report_of(newsroom, TODAY).terms[0]
+    assert (term.stories, term.expected) == (20, 2)
+    assert sum(prune(newsroom.database, at(newsroom, TODAY, 0), ())) == 80
+    assert report_of(newsroom, TODAY).terms == []
 
 
 def test_names_and_phrases_rise_in_any_spelling_and_fragments_do_not():

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from bs4 import BeautifulSoup
 
-from monitor.core.clock import Days
+from monitor.core.clock import DAY, Days
 from monitor.core.item import Item
 from monitor.reports.schedule import issue_due_reports
 from monitor.store import outbox
@@ -226,9 +226,31 @@ def test_a_quiet_early_hour_counts_in_a_watchlist_s_normal(newsroom, client, ear
         assert f"1 mention, usually {usual} " in read(client, address).get_text(" ")
 
 
-def test_a_subject_says_when_pruning_has_lowered_its_normal(newsroom, client):
+def test_pruned_days_count_in_no_normal_of_a_typed_query(newsroom, client):
+    publish_days(newsroom, 16, 0, 2, last=YESTERDAY, about="ميناء")
+    address = f"/subject?q=ميناء&from={YESTERDAY}&to={YESTERDAY}"
+    assert sum(prune(newsroom.database, at(newsroom, YESTERDAY - 8 * DAY, 0), ())) == 14
+    assert "2 mentions, usually 2 " in read(client, address).get_text(" ")
+    assert sum(prune(newsroom.database, at(newsroom, YESTERDAY, 0), ())) == 16
+    assert "usually" not in read(client, address).text
+
+
+def test_a_watchlist_keeps_its_normal_through_pruning(newsroom, client):
+    newsroom.configure(watchlists=[{"name": "port", "query": "ميناء"}])
     publish_days(newsroom, 8, 0, 2, last=YESTERDAY, about="ميناء")
-    address = f"/subject?q=ميناء&from={TODAY}"
-    assert "may be too low" not in read(client, address).text
-    assert sum(prune(newsroom.database, at(newsroom, YESTERDAY, 0), ())) == 14
-    assert "may be too low" in read(client, address).text
+    watched = [watchlist.scope for watchlist in newsroom.config.watchlists]
+    assert sum(prune(newsroom.database, at(newsroom, YESTERDAY, 0), watched)) == 14
+    text = read(client, f"/subject?watchlist=port&from={YESTERDAY}&to={YESTERDAY}").get_text(" ")
+    assert "2 mentions, usually 2 " in text
+    assert "may be too low" in text
+
+
+@on_sqlite_only
+def test_a_range_that_ends_today_expects_only_the_news_of_the_hours_so_far(newsroom, client):
+    for day in Days.ending(TODAY, 10).each():
+        for hour, count in [(2, 1), (20, 3)][: 1 if day == TODAY else 2]:
+            newsroom.now = at(newsroom, day, hour)
+            newsroom.publish(0, count, over=HOUR, about="ميناء")
+    newsroom.now += 2 * HOUR
+    text = read(client, f"/subject?q=ميناء&from={YESTERDAY}").get_text(" ")
+    assert "5 mentions, usually 5 " in text
