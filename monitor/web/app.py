@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import structlog
-from flask import Flask, Response, request
+from flask import Flask, Response, request, session
 from flask.typing import ResponseReturnValue
 from jinja2 import FileSystemLoader
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
@@ -80,7 +80,8 @@ def _stylesheet() -> Response:
 
 def _finish(response: Response) -> Response:
     response.headers.update(HEADERS)
-    response.headers.setdefault("Cache-Control", "private, no-cache")
+    # The Back button would show a stored page to whoever sits down after a sign-out.
+    response.headers.setdefault("Cache-Control", "no-store" if session else "private, no-cache")
     for name, choices in PREFERENCES.items():
         if request.args.get(name) in choices and response.mimetype == "text/html":
             remember(response, name, request.args[name])

@@ -311,3 +311,16 @@ def test_the_report_is_one_file_that_reads_on_a_phone(busy, newsroom, reader, tm
     hours = reader.all(".chart tr")[:24]
     assert hours[0].rect["x"] > hours[-1].rect["x"], "time runs from the right"
     assert reader.browser.get_log("browser") == []
+
+
+def test_the_back_button_shows_nothing_after_signing_out(newsroom, reader):
+    newsroom.publish(1, 0)
+    newsroom.configure(web={"token": "a token"})
+    reader.open("/headlines")
+    reader.enter("[name=token]", "a token")
+    assert "مصرع سائق" in reader.find("main").text
+    reader.click("form[action$='/sign-out'] button")
+    reader.browser.back()
+    WebDriverWait(reader.browser, 5).until(lambda _: reader.all("[name=token]"))
+    assert reader.browser.current_url.endswith("/headlines")
+    assert "مصرع سائق" not in reader.browser.page_source

@@ -74,3 +74,8 @@ if (live) {
   setInterval(refresh, live.dataset.refreshSeconds * 1000);
   document.addEventListener("visibilitychange", refresh);
 }
+
+// A browser may keep a page in memory for the Back button, although its reader has signed out since.
+addEventListener("pageshow", (event) => {
+  if (event.persisted && document.querySelector("form[action$='/sign-out']")) location.reload();
+});
