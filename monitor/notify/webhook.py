@@ -48,8 +48,8 @@ async def post(
     elif webhook.signing_key.env or webhook.signing_key.file:
         raise DeliveryError("its signing key is not set")
     answer = await request(client, "POST", url, body, headers)
-    if error := refusal_in(answer, url, accepts):
-        raise error
+    if refused := refusal_in(answer, url, accepts):
+        raise refused
 
 
 async def request(
