@@ -75,11 +75,11 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
 
     from monitor.cli.terminal import say
     from monitor.core.feed import shown_address
-    from monitor.net.links import is_web_address, without_credentials
+    from monitor.net.links import is_web_address
     from monitor.sources.discovery import DiscoveredFeed, find_feed
     from monitor.sources.fetch import Fetcher
     from monitor.sources.opml import Subscription
-    from monitor.sources.subscribe import add_feeds, outlet_for
+    from monitor.sources.subscribe import add_feeds, as_fetched, outlet_for
     from monitor.text.clean import clean_title
 
     settings = read_config(config_file)
@@ -96,7 +96,7 @@ def _add(address: str, outlet: str | None, config_file: Path) -> None:
     for item in found.feed.items[:HEADLINES_SHOWN]:
         say(f"  {clean_title(item.raw_title, found.feed.outlet_names)}")
     for feed in settings.feeds:
-        if without_credentials(feed.url) in (without_credentials(found.url), found.final_url):
+        if as_fetched(feed.url) in map(as_fetched, (found.url, found.final_url)):
             say(f"It is in {config_file} already, under the outlet {feed.outlet}")
             return
     outlet = outlet.strip() if outlet else outlet_for(found, url, settings.feeds)

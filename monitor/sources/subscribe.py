@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 import tomlkit
 from tomlkit.items import Array
@@ -34,10 +34,15 @@ def _site(url: str) -> str:
     return urlsplit(without_credentials(url)).netloc.lower().removeprefix("www.")
 
 
+def as_fetched(url: str) -> str:
+    """The part of an address that says which feed is fetched."""
+    return urldefrag(without_credentials(url)).url
+
+
 def add_feeds(config_file: Path, feeds: Iterable[Subscription]) -> list[Subscription]:
     """Add the feeds that the config lacks, and return them. A failure leaves the file as it was."""
-    present = {without_credentials(feed.url) for feed in load_config(config_file).feeds}
-    new = [feed for feed in feeds if without_credentials(feed.url) not in present]
+    present = {as_fetched(feed.url) for feed in load_config(config_file).feeds}
+    new = [feed for feed in feeds if as_fetched(feed.url) not in present]
     if not new:
         return []
     text = decode(config_file.read_bytes()).replace("\r\n", "\n")

@@ -106,6 +106,7 @@ def test_an_address_that_redirects_to_a_configured_feed_changes_nothing(add, wor
     world.always["/old"] = (301, {"Location": "/rss"}, b"")
     add({"/rss": RSS}, "/rss")
     assert "already" in add({}, "/old")
+    assert "already" in add({}, "/rss#latest")
 
 
 def test_a_secret_is_saved_and_not_shown(add, path):
