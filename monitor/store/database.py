@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, exc, inspect, text
@@ -16,6 +16,12 @@ from monitor.store.write_lock import take_write_lock
 LARGE_FILE_BYTES = 100 * 2**20
 # A waiting writer tries for the lock at least this often.
 SQLITE_RETRY_SECONDS = 0.11
+
+_OTHER_RELEASES = text("""
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name ~ '^news-monitor( [0-9]+)?$'
+    AND application_name <> current_setting('application_name')
+""")
 
 
 class Database:
@@ -87,7 +93,20 @@ class Database:
             self.execute_alone("PRAGMA journal_mode = WAL")
         if version != SCHEMA_VERSION:
             with self.write(long=True) as connection:
+                # Another process may have migrated it while this one waited for the lock.
+                if "" < stored_version(connection) < SCHEMA_VERSION and self._in_use(connection):
+                    raise StoreError(
+                        f"an older release is still using {self}, and would fail if it were"
+                        " migrated. Stop it first; nothing was changed."
+                    )
                 migrate(connection, SCHEMA_VERSION)
+
+    def _in_use(self, connection: Connection) -> bool:
+        if not self.file:
+            return bool(connection.scalar(_OTHER_RELEASES))
+        with suppress(StoreError), self.sole_daemon():
+            return False
+        return True
 
     def verify(self, *, quick: bool = False) -> None:
         """Search a SQLite file for damage. A Postgres server checks its own pages.

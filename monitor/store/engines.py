@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
 
 from monitor.core.errors import StoreError
+from monitor.store.tables import SCHEMA_VERSION
 
 SQLITE_BUSY_SECONDS = 60
 POSTGRES_CONNECTION = {
@@ -16,7 +17,8 @@ POSTGRES_CONNECTION = {
     "tcp_user_timeout": "30000",
     "keepalives_idle": "30",
     "client_encoding": "utf8",
-    "application_name": "news-monitor",
+    # Before it migrates, a release looks for connections that name another schema.
+    "application_name": f"news-monitor {SCHEMA_VERSION}",
 }
 
 _create_engine = partial(

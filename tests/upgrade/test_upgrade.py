@@ -13,7 +13,9 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psycopg
 import pytest
+from filelock import FileLock
 from sqlalchemy import MetaData, Table, create_engine, select
 
 from monitor.config import load_config
@@ -187,6 +189,19 @@ def test_taking_a_backup_leaves_the_way_back_to_the_release(released, tmp_path):
             assert (stored_version(connection), count_headlines(connection)) == ("0001", 30)
     else:
         assert "pg_dump" in done.stderr and not file.exists()
+
+
+def test_nothing_is_migrated_under_a_running_daemon_of_the_release(released):
+    url = released.database_url
+    if url.startswith("sqlite"):
+        old_daemon = FileLock(f"{url.removeprefix('sqlite:///')}.lock")
+    else:
+        old_daemon = psycopg.connect(url, application_name="news-monitor")
+    with old_daemon:
+        assert "older release is still using" in released.run("status", succeeds=False).stderr
+        with closing(Database(url)) as database, database.read() as connection:
+            assert stored_version(connection) == "0001"
+    assert_everything_is_exported(released)
 
 
 def test_a_database_that_was_never_used_gives_no_backup(configured):
