@@ -233,6 +233,15 @@ def test_it_takes_over_the_name_of_a_rule_of_another_kind(desk):
     assert told(desk, minutes(5)) == [("firing", LANDSLIDE.format(200))]
 
 
+def test_three_weeks_of_downtime_hardly_lower_the_bar():
+    def bar(now):
+        begun = [Begun(NOON - place * WEEK / 6, 1) for place in range(6)]
+        day = [Counted(0, now - DAY, "A", 0, "fear", gravity=200)]
+        return bars_for(6, day, begun, now).warning
+
+    assert bar(NOON + 3 * WEEK) > 0.8 * bar(NOON + DAY)
+
+
 @pytest.mark.parametrize("per_week", [2, 6, 20])
 @pytest.mark.parametrize("misjudged", [0.65, 1.6])
 def test_the_bar_settles_where_it_gives_the_alerts_asked_for(per_week, misjudged):

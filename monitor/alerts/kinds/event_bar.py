@@ -23,6 +23,8 @@ LOWEST_USUAL_BAR = 2.5
 # What was known before the oldest remembered alert has the weight of this many alerts.
 PRIOR_ALERTS = 3
 LOWEST_ADJUSTMENT, HIGHEST_ADJUSTMENT = 0.4, 2.5
+# A silence in which more alerts than this were due is likelier to be downtime than a high bar.
+MOST_DUE_IN_A_SILENCE = 5
 
 
 class Begun(NamedTuple):
@@ -62,7 +64,7 @@ def _adjustment(per_week: float, begun: Sequence[Begun], now: datetime) -> float
         return 1
     ends = [*(each.at for each in begun[1:]), now]
     expected = sum(
-        per_week * ((end - each.at) / WEEK) / each.adjustment**RARITY
+        min(per_week * ((end - each.at) / WEEK), MOST_DUE_IN_A_SILENCE) / each.adjustment**RARITY
         for each, end in zip(begun, ends, strict=True)
     )
     expected += PRIOR_ALERTS / begun[0].adjustment ** RARITY
