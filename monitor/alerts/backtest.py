@@ -13,6 +13,7 @@ from monitor.alerts.evaluation import INACTIVE, Outcome, evaluate
 from monitor.alerts.history import History
 from monitor.alerts.kinds import in_speaking_order, watcher_of
 from monitor.alerts.kinds.base import EventWatcher, Watcher, memory_of
+from monitor.alerts.kinds.event import GraveEvent
 from monitor.alerts.replay import Recording
 from monitor.config import Config, Rule
 from monitor.core.clock import DAY, INSTANT, round_down
@@ -73,6 +74,11 @@ class Track:
                 restless = watcher.pacing.most_updates is None
             elif not isinstance(watcher, EventWatcher):
                 self.calm[subject.name] = subject.headlines
+        if isinstance(watcher, GraveEvent):
+            # The bar moves, and an update falls due, with no new headline.
+            near = [each.subject.headlines for each in outcomes if each.reading.level != "clear"]
+            watcher.unsettled = [headlines[-1] for headlines in near if headlines]
+            restless = bool(watcher.unsettled)
         forgotten = now - memory_of(watcher.rule)
         claimed = {id(subject.episode) for subject in subjects}
         episodes = [

@@ -51,6 +51,23 @@ def test_a_backtest_sends_what_the_daemon_sent(newsroom, capsys):
     assert all(line["title"].startswith("مصرع") for line in lines)
 
 
+def test_an_update_that_had_to_wait_is_replayed_when_the_daemon_sent_it(newsroom, capsys):
+    newsroom.configure(alerts=[{"name": "events", "kind": "event"}])
+    titles = {0: "100 قتيل في غرق عبارة ركاب", 2: "400 قتيل في غرق عبارة ركاب", 12: "افتتاح معرض"}
+    for step in range(13):
+        newsroom.now += minutes(5)
+        if step in titles:
+            newsroom.store(Item(titles[step], published=newsroom.now - minutes(1)))
+            newsroom.find_events()
+        newsroom.notices()
+    sent = [(row.payload["at"], row.payload["change"]) for row in newsroom.messages()]
+    capsys.readouterr()
+    replay(newsroom, lambda backtest: print_messages(backtest, newsroom.config.alerts))
+    lines = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [change for _, change in sent] == ["firing", "update"]
+    assert [(line["at"], line["change"]) for line in lines] == sent
+
+
 def test_an_alert_shows_the_title_that_was_known_then(newsroom, capsys):
     newsroom.configure(alerts=[{"name": "any", "kind": "count", "warning": 1}])
     url, published = "https://a.example/1", newsroom.now

@@ -152,6 +152,8 @@ class EventWatcher(Watcher):
     """Each event is a subject, named by the id of one of its headlines."""
 
     _evaluated: datetime | None = None
+    unsettled: Sequence[Counted] = ()
+    """A backtest has these headlines' events read again, as each of the daemon's rounds would."""
 
     def subjects(self, episodes: Sequence[Episode], now: datetime) -> Iterator[Subject]:
         """The events that have an open episode, or a headline new since the last evaluation."""
@@ -164,6 +166,7 @@ class EventWatcher(Watcher):
             for event in history.events_of([int(episode.subject)])
         }
         fresh = history.live.between(max(start, self._evaluated or start), end)
+        fresh += [each for each in self.unsettled if each.published >= start]
         self._evaluated = end
         events: dict[int, list[Counted]] = {
             event: [] for event in (*current, *map(history.event_of, fresh))

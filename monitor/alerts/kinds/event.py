@@ -1,7 +1,7 @@
 """Grave events, told early and once. docs/events.md explains the decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from monitor.alerts.episode import Level, Pacing, Reading
@@ -28,6 +28,8 @@ GROWTH = 2
 FEWEST_MORE_DEAD = 5
 FEWEST_MORE_OUTLETS = 4
 FAR_GRAVER = 1
+# The bar can fall to this part of itself while an event is in the window.
+NEARLY = 0.75
 ALIKE = 0.4
 ALIKE_WITHIN = timedelta(hours=12)
 
@@ -65,17 +67,20 @@ class GraveEvent(EventWatcher):
         headlines = [each for each in subject.headlines if is_wanted(each.emotion, self.emotions)]
         if subject.episode:
             return self._follow(subject.episode, headlines, subject.now)
-        calm = Reading("clear", headlines, strength(headlines))
+        value = strength(headlines)
+        calm = Reading("clear", headlines, value)
         # A hundred harmless headlines can add up to any strength.
         if max(map(gravity_of, headlines), default=0) < BAD_NEWS:
             return calm
         this_round = self._round_of(subject)
         level, bar = _level(headlines, this_round.bars)
-        account = None if level == "easing" else self._account(headlines, this_round.bars)
+        if level == "easing":
+            return replace(calm, level="easing") if value >= NEARLY * bar else calm
+        account = self._account(headlines, this_round.bars)
         if not account or any(_repeats(account, told) for told in this_round.lately_told):
             return calm
         this_round.lately_told.append(account)
-        return Reading(level, headlines, calm.value, bar, state=account.model_dump(mode="json"))
+        return Reading(level, headlines, value, bar, state=account.model_dump(mode="json"))
 
     def has_outgrown(self, reading: Reading, told: Event) -> bool:
         if not (lead := lead_of(reading.headlines, self.history.headlines)):
