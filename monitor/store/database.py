@@ -17,6 +17,11 @@ LARGE_FILE_BYTES = 100 * 2**20
 # A waiting writer tries for the lock at least this often.
 SQLITE_RETRY_SECONDS = 0.11
 
+# Postgres plans a cursor to give its first rows soon, but ours are read to their end.
+_POSTGRES_SNAPSHOT = """
+    SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;
+    SET LOCAL cursor_tuple_fraction = 1
+"""
 _OTHER_RELEASES = text("""
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND application_name ~ '^news-monitor( [0-9]+)?$'
@@ -40,9 +45,8 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A consistent snapshot that blocks nobody."""
-        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
         with self._transaction() as connection:
-            connection.exec_driver_sql("BEGIN" if self.file else snapshot)
+            connection.exec_driver_sql("BEGIN" if self.file else _POSTGRES_SNAPSHOT)
             yield connection
 
     @contextmanager
