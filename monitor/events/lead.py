@@ -74,6 +74,7 @@ def named_apart(title: str, other: str) -> bool:
     return bool(cosines.size and cosines.max() < RELATED_NAMES)
 
 
+@lru_cache(maxsize=512)
 def _names(title: str) -> Array:
     lexicon = _lexicon()
     rows = lexicon.rows(lexicon.terms(words(title)))
