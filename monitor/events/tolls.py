@@ -74,6 +74,9 @@ _KILLING = _forms("""
     بحياة أرواح يقتلان قتلنا جثث جثامين يحصد تحصد مصرعهم حتفهم
 """)
 _MET_THEIR_END = (words("لقوا حتفهم"), words("لقوا مصرعهم"))
+# With no object after it, قتلوا is passive.
+_WERE_KILLED = frozenset(words("قتلوا استشهدوا ماتوا توفوا غرقوا"))
+_NO_OBJECT = frozenset(["", *words("في خلال إثر جراء بعد بسبب منذ على أثناء قرب")])
 _HURTING = _forms("إصابة جرح يصيب تصيب يجرح تجرح أصيب أصيبوا متنها تقل")
 _TOTALS = _forms("حصيلة")
 _RISING_TO = _forms("إلى تتجاوز يتجاوز تجاوزت تتخطى يتخطى تبلغ يبلغ بلغ بلغت تناهز يناهز")
@@ -198,7 +201,8 @@ def _counted(tokens: list[str], at: int, end: int, value: float) -> TollKind:
     is_amount = noun in _THINGS or after[:2] in _PER_CENT or value % 1
     if is_amount or (value in YEARS and noun not in _PEOPLE and previous not in _KILLING):
         return "other"
-    if after[1:] in _MET_THEIR_END:
+    _, verb, following = [*after, "", "", ""][:3]
+    if after[1:] in _MET_THEIR_END or (verb in _WERE_KILLED and following in _NO_OBJECT):
         return "dead"
     if previous in _KILLING or (previous in _DEAD and tokens[at] in _BY_THE_DOZEN):
         return "dead"
