@@ -8,6 +8,7 @@ joining and merging go one headline at a time.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,7 +19,7 @@ from monitor.events.lexicon import SHIPPED_WEIGHTS, Array, Lexicon
 from monitor.events.pairs import pair_features
 from monitor.events.window import NO_ROW, REACH, Arrival, Found, Window
 
-__all__ = ["REACH", "Arrival", "EventModel", "Grouper", "Placed"]
+__all__ = ["REACH", "Arrival", "EventModel", "Grouper", "Placed", "shipped_model"]
 
 _BATCH = 2_000
 _FORGOTTEN = -1
@@ -49,6 +50,11 @@ class EventModel:
         hidden += self._hidden_bias
         logits: Array = np.maximum(hidden, 0, out=hidden) @ self._output + self._output_bias
         return (0.5 + np.tanh(logits / 2) / 2).reshape(features.shape[:-1])
+
+
+@cache
+def shipped_model() -> EventModel:
+    return EventModel()
 
 
 class Grouper:

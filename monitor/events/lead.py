@@ -3,17 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from monitor.core.share import Counted
 from monitor.events.gravity import stem
-from monitor.events.grouping import EventModel
+from monitor.events.grouping import shipped_model
 from monitor.events.importance import gravity_of
-from monitor.events.lexicon import Array, Lexicon, unit
-from monitor.events.tolls import read_toll
+from monitor.events.lexicon import Array, unit
+from monitor.events.tolls import TOLL_WORDS, read_toll
 from monitor.text.normalise import words
 from monitor.text.prefixes import SHORTEST_STEM
 
@@ -63,8 +63,8 @@ def lead_of(headlines: Sequence[Counted], fetch: FetchTitles) -> Lead | None:
 
 
 def likeness(title: str, other: str) -> float:
-    """How many of their words two titles share, from 0 to 1."""
-    first, second = _stems(title), _stems(other)
+    """How many of their words two titles share besides their tolls, from 0 to 1."""
+    first, second = _stems(title, TOLL_WORDS), _stems(other, TOLL_WORDS)
     return len(first & second) / math.sqrt(len(first) * len(second) or 1)
 
 
@@ -76,14 +76,9 @@ def named_apart(title: str, other: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _names(title: str) -> Array:
-    lexicon = _lexicon()
+    lexicon = shipped_model().lexicon
     rows = lexicon.rows(lexicon.terms(words(title)))
     return unit(lexicon.directions[rows[lexicon.names[rows]]].astype(np.float32))
-
-
-@cache
-def _lexicon() -> Lexicon:
-    return EventModel().lexicon
 
 
 def _best(candidates: Sequence[Lead]) -> Lead:
@@ -106,5 +101,6 @@ def _badness(headline: Counted) -> float:
 
 
 @lru_cache(maxsize=512)
-def _stems(title: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in words(title) if len(word) >= SHORTEST_STEM)
+def _stems(title: str, ignored: frozenset[str] = frozenset()) -> frozenset[str]:
+    kept = (word for word in words(title) if len(word) >= SHORTEST_STEM and word not in ignored)
+    return frozenset(map(stem, kept))

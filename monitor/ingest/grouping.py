@@ -14,7 +14,7 @@ from monitor.core.hashing import key_of
 from monitor.core.progress import track
 from monitor.core.selection import Selection
 from monitor.events.gravity import GravityModel
-from monitor.events.grouping import REACH, Arrival, EventModel, Grouper
+from monitor.events.grouping import REACH, Arrival, EventModel, Grouper, shipped_model
 from monitor.store import grouping as store
 from monitor.store.database import Database
 from monitor.text.normalise import is_arabic
@@ -25,7 +25,7 @@ GRAVITY_DECIMALS = 3
 
 @dataclass(frozen=True)
 class EventModels:
-    grouping: EventModel = field(default_factory=EventModel)
+    grouping: EventModel = field(default_factory=shipped_model)
     gravity: GravityModel = field(default_factory=GravityModel)
 
 

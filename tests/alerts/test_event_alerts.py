@@ -155,28 +155,22 @@ def test_two_grave_events_at_once_are_both_told(desk):
     assert desk.changes() == ["firing", "firing"]
 
 
-@pytest.mark.parametrize(("events", "change"), [((1, 1), "update"), ((1, 2), "firing")])
 @pytest.mark.parametrize(
     ("first", "second", "is_news"),
     [
         ("زلزال بقوة 7.5 يضرب اليابان", "زلزال بقوة 7.9 يضرب تشيلي", True),
         ("60 قتيلا في تفجير انتحاري في نيجيريا", "70 قتيلا في تفجير انتحاري في العراق", True),
+        ("مقتل 60 شخصا على الأقل في غرق عبارة", "مقتل 90 شخصا على الأقل في انهيار منجم", True),
         ("60 قتيلا في تفجير انتحاري في بغداد", "70 قتيلا في تفجير انتحاري في العراق", False),
     ],
 )
-def test_a_like_disaster_in_another_country_is_told_however_it_is_grouped(
-    desk, events, change, first, second, is_news
-):
+def test_a_second_disaster_is_told_although_it_reads_like_the_first(desk, first, second, is_news):
     heard = []
-    for title, event in zip((first, second), events, strict=True):
+    for title in (first, second):
         report(desk, title, "AB")
-        with desk.database.write() as connection:
-            connection.execute(
-                headlines.update().where(headlines.c.title == title).values(event=event)
-            )
         heard += told(desk)
         desk.now += 5 * HOUR
-    assert heard == [("firing", first), *[(change, second)] * is_news]
+    assert heard == [("firing", first), *[("firing", second)] * is_news]
 
 
 @pytest.mark.parametrize(

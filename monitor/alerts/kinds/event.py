@@ -41,8 +41,6 @@ class Account(Frozen):
     dead: float
     outlets: int
     bars: Bars
-    gravity: float = 0
-    """That of the title."""
 
     def has_far_more_outlets_than(self, earlier: "Account") -> bool:
         return self.outlets >= max(GROWTH * earlier.outlets, earlier.outlets + FEWEST_MORE_OUTLETS)
@@ -96,9 +94,7 @@ class GraveEvent(EventWatcher):
             return Reading("clear")
         level, bar = _level(headlines, told.bars)
         quiet_for = now - (episode.told_at or now)
-        # Grouping can join two disasters of one kind, in countries that have nothing in common.
-        elsewhere = latest.gravity >= GRAVEST and named_apart(latest.title, told.title)
-        turned = elsewhere or (quiet_for >= ALIKE_WITHIN and not _repeats(latest, told))
+        turned = quiet_for >= ALIKE_WITHIN and not _repeats(latest, told)
         surging = level != "easing" and (turned or latest.has_far_more_outlets_than(told))
         grown = (
             (surging or _far_more_dead(latest.dead, told.dead))
@@ -116,8 +112,7 @@ class GraveEvent(EventWatcher):
         if not (lead := lead_of(headlines, self.history.headlines)):
             return None
         outlets = len({headline.outlet for headline in headlines})
-        title, gravity = lead.text.title, gravity_of(lead.headline)
-        return Account(title=title, dead=lead.dead, outlets=outlets, bars=bars, gravity=gravity)
+        return Account(title=lead.text.title, dead=lead.dead, outlets=outlets, bars=bars)
 
     def _round_of(self, subject: Subject) -> _Round:
         now = subject.now
