@@ -3,7 +3,10 @@ import socket
 import ssl
 import threading
 from contextlib import contextmanager, suppress
+from datetime import UTC
 from email import message_from_bytes, policy
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -11,13 +14,16 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from bs4 import BeautifulSoup
 
-from monitor.config import Config, load_config
+from monitor.config import Config, Email, load_config
 from monitor.core.errors import DeliveryError
+from monitor.core.happening import Trial
 from monitor.core.item import Item
 from monitor.daemon.check import CheckResult, check
 from monitor.notify.channels import email as mail
 from monitor.notify.destinations import Destinations
 from monitor.reports.render import mail_pages, render_report
+from monitor.wording.message import Message
+from monitor.wording.speaker import Speaker
 from tests.support.newsroom import FIXED_SHARE, SLACK
 from tests.support.postgres import free_port
 from tests.support.stocked import YESTERDAY, on_sqlite_only, publish_on, report_of
@@ -232,3 +238,19 @@ def test_an_alert_is_mailed_with_its_headlines_as_links_from_right_to_left(newsr
     assert received["Subject"] == page.a.string == title
     assert (page.a["href"], page.a.parent["dir"], page.img) == (notice.lead.url, "rtl", None)
     assert notice.lead.url in received.get_body(["plain"]).get_content()
+
+
+@pytest.mark.usefixtures("database_url")
+def test_a_subject_keeps_every_space_wherever_it_is_folded():
+    words = ("غرق عبارة قبالة رأس النورس وفرق الإنقاذ تبحث عن 20 راكبا منذ الفجر " * 3).split()
+    titles = [" ".join(words[start:]) for start in range(len(words))]
+    mailbox = Mailbox()
+    with mail_server(mailbox) as port:
+        email = {"host": "127.0.0.1", "port": port, "security": "none"}
+        settings = Email.model_validate(email | {"sender": "m@a.example", "to": ["d@a.example"]})
+        for title in titles:
+            parcel = SimpleNamespace(
+                happening=Trial(), message=partial(Message, title, title), say=Speaker("ar", UTC)
+            )
+            asyncio.run(mail.send(settings, parcel))
+    assert [each["Subject"] for each in mailbox.received] == titles

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
@@ -23,6 +24,7 @@ from monitor.wording.message import Message
 
 TIMEOUT_SECONDS = 18
 SECONDS_TO_QUIT = 1
+ENCODED_LINE_LIMIT = 76
 USUAL_PORTS = {"tls": 465, "starttls": 587, "none": 587}
 
 
@@ -84,7 +86,9 @@ async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
 def _compose(settings: Email, parcel: Parcel) -> EmailMessage:
     happening, message = parcel.happening, parcel.message()
     mail = EmailMessage(policy=SMTP.clone(cte_type="7bit"))
-    mail["Subject"] = " ".join(message.first_line.split())
+    # EmailMessage's own folding can drop the space between two Arabic words.
+    subject = Header(" ".join(message.first_line.split()), "utf-8", header_name="Subject")
+    mail.set_raw("Subject", subject.encode(maxlinelen=ENCODED_LINE_LIMIT))
     mail["From"] = settings.sender
     mail["To"] = ", ".join(settings.to)
     mail["Date"] = format_datetime(utc_now())
