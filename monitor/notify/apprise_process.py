@@ -136,11 +136,13 @@ def _notify(service: NotifyBase, message: Message) -> bool:
     # In Markdown the body begins with a bold line, and a title would only repeat it.
     has_title = service.title_maxlen > 0 and not service.overflow_amalgamate_title
     titled = has_title and markup is not MARKDOWN
-    title = shorten(PLAIN.text(message.first_line), service.title_maxlen) if titled else ""
+    title = PLAIN.text(message.first_line) if titled else ""
 
     def size(text: str) -> int:
         return len(text.encode()) if service.maxlen_in_bytes else len(text.encode("utf-16-le")) // 2
 
+    while title and size(title) > service.title_maxlen:
+        title = shorten(title, len(title) - 1)
     body = write(message, markup, lambda text: limit <= 0 or size(text) <= limit)
     service.socket_read_timeout = max(service.socket_read_timeout, SECONDS_TO_ANSWER)
     return service.notify(

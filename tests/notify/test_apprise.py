@@ -52,9 +52,17 @@ def hook(url, name="chat"):
     return {"name": name, "kind": "apprise", "url": url}
 
 
-def send(url):
-    parcel = SimpleNamespace(message=lambda: LONG)
+def send(url, message=LONG):
+    parcel = SimpleNamespace(message=lambda: message)
     asyncio.run(apprise.send(Webhook.model_validate(hook(url)), parcel))
+
+
+def test_a_title_fits_a_service_that_counts_bytes(world):
+    title = " ".join([TOP] * 40)
+    send(world.url.replace("http", "ntfy") + "/news?mode=private", Message(title, title))
+    (request,) = world.requests
+    assert request.json["title"].startswith(TOP)
+    assert 1_000 < len(request.json["title"].encode()) <= 1_024
 
 
 def test_a_process_started_here_is_kept_on_loopback():
