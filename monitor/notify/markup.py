@@ -23,7 +23,7 @@ def _one_line(text: str) -> str:
     return " ".join(text.split()).replace("://", ":∕∕")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     return _STARTS_AN_ENTITY.sub("＆", _one_line(text).translate(_LOOK_ALIKES))
 
 
@@ -50,8 +50,8 @@ class Markup:
         return self.new_line.join(filter(None, lines))
 
 
-PLAIN = Markup(_inert, "{}", "{text} {url}", "\n", "\n\n")
-MARKDOWN = Markup(_inert, "**{}**", "[{text}]({url})", "  \n", "\n\n")
+PLAIN = Markup(inert, "{}", "{text} {url}", "\n", "\n\n")
+MARKDOWN = Markup(inert, "**{}**", "[{text}]({url})", "  \n", "\n\n")
 HTML = Markup(
     _inert_html, "<b>{}</b>", '<a href="{url}">{text}</a>', "<br>", "<br><br>", escape_html
 )

@@ -2,6 +2,8 @@ import json
 import re
 
 import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
 
 from monitor.core.item import Item
 from tests.support.newsroom import SLACK
@@ -63,6 +65,19 @@ def test_a_headline_cannot_ping_anyone_forge_a_link_or_break_slacks_limits(newsr
         assert not re.search(
             r"<(?!https://news\.example/1%3E%7Cx%3C!channel%3E\|[^<>]*>)", text["text"]
         )
+
+
+def test_slacks_text_stays_text_and_keeps_its_link_where_it_is_read_as_markdown(newsroom):
+    newsroom.configure(alerts=[{"name": "any", "kind": "count", "warning": 1}])
+    title = "# مصرع سائق] _عاجل_ https://evil.example"
+    newsroom.store(Item(title, "https://news.example/1)[2]", published=newsroom.now))
+    # Mattermost turns Slack's links into Markdown ones in this way.
+    text = re.sub(r"<([^|]*)\|([^>]*)>", r"[\2](\1)", fire(newsroom)["text"])
+    page = BeautifulSoup(MarkdownIt().render(text), "html.parser")
+    assert {tag.name for tag in page.find_all()} == {"p", "a"}
+    assert [(link["href"], link.text) for link in page.find_all("a")] == [
+        ("https://news.example/1%29%5B2%5D", "＃ مصرع سائق］ ＿عاجل＿ https:∕∕evil.example")
+    ]
 
 
 def test_a_json_webhook_gets_the_notice_and_no_address_is_stored(newsroom):

@@ -114,7 +114,7 @@ def test_each_destination_is_sent_the_report(newsroom, issue):
     slack = newsroom.slack_bodies("ar")[0]
     blocks = json.dumps(slack["blocks"], ensure_ascii=False)
     assert "2 من 10" in slack["text"]
-    assert "&lt;!channel&gt;" in blocks
+    assert "‹!channel›" in blocks
     assert "<!channel>" not in blocks
     assert "<https://mood.example/reports/2026-10-12|" in blocks
 

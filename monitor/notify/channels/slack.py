@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from monitor.config import Webhook
 from monitor.net.links import is_web_address
+from monitor.notify.markup import inert
 from monitor.notify.parcel import Parcel
 from monitor.notify.webhook import post
 from monitor.wording.message import Fact, LinkedHeadline, Message, shorten
@@ -23,8 +24,6 @@ Block = dict[str, Any]
 
 # Slack, and the services that copy its webhooks, answer one of these when they take a message.
 _ACCEPTED = ("ok", "", "1")
-# Slack has no escape for its formatting signs or for @here, so look-alikes stand in for them.
-_INERT = str.maketrans({"*": "∗", "`": "ˋ", "~": "∼", "@": "＠", "\n": " "})
 
 
 async def send(webhook: Webhook, parcel: Parcel) -> None:
@@ -90,7 +89,8 @@ def _link(label: str, url: str | None) -> str:
     text = _escape(shorten(label, LABEL_LIMIT))
     if not url or not is_web_address(url):
         return text
-    target = escape_html(quote(url, safe="%/:?=&#+,;@!$'()[]"), quote=False)
+    # Mattermost rewrites the link as Markdown, where a bracket would end it.
+    target = escape_html(quote(url, safe="%/:?=&#+,;@!$'"), quote=False)
     return f"<{target}|{text}>" if len(target) <= URL_LIMIT else text
 
 
@@ -100,5 +100,4 @@ def _mrkdwn(markup: str, limit: int = TEXT_LIMIT) -> Block:
 
 
 def _escape(text: str) -> str:
-    # A space is put between ] and (, because Mattermost would read [label](address) as a link.
-    return escape_html(text.translate(_INERT), quote=False).replace("](", "] (")
+    return escape_html(inert(text), quote=False)
