@@ -69,9 +69,11 @@ async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
         use_tls=settings.security == "tls",
         start_tls=settings.security == "starttls",
     )
+    transport = None
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
             await client.connect()
+            transport = client.transport
             if settings.username:
                 await client.login(settings.username, settings.password.reveal() or "")
             refused, _ = await client.send_message(mail)
@@ -80,6 +82,9 @@ async def _submit(settings: Email, mail: EmailMessage) -> list[str]:
             await client.quit(timeout=SECONDS_TO_QUIT)
         return list(refused)
     finally:
+        # Closing TLS politely waits for the server, and leaves the socket open if the loop ends.
+        if isinstance(transport, asyncio.Transport):
+            transport.abort()
         client.close()
 
 
