@@ -100,7 +100,9 @@ def test_a_seed_decides_the_model_and_the_export_agrees_with_torch(tmp_path):
 
 
 def test_a_distilling_recipe_runs_through_and_resumes_from_its_cache(tmp_path, monkeypatch):
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *{w for r in ROWS for w in r.text.split()}]
+    torch.manual_seed(0)
+    words = sorted({word for row in ROWS for word in row.text.split()})
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words]
     BertTokenizer({word: n for n, word in enumerate(vocabulary)}).save_pretrained(tmp_path / "bert")
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
     encoder = BertModel(BertConfig(vocab_size=len(vocabulary), num_hidden_layers=4, **sizes))
