@@ -43,7 +43,7 @@ def _any_of(names: Iterable[str]) -> str:
     return "|".join(sorted(names, key=len, reverse=True))
 
 
-_ISO = re.compile(r"(?:19|2\d)\d\d-?\d\d-?\d\dT\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
+_ISO = re.compile(r"(?:19|2\d)\d\d-?\d\d-?\d\dT\d\d[\d:.]*(?:Z|[+-]\d\d[\d:]*)?")
 _RFC_822 = re.compile(
     r"(?:[A-Z][a-z]{2}, )?(\d\d?) ([A-Z][a-z]{2}) (2\d{3}) (\d\d:\d\d:\d\d) ([+-]\d{4}|GMT)"
 )
@@ -61,7 +61,7 @@ _MONTH = re.compile(rf"(?<![^\W\d])(?:{_any_of(MONTHS)})(?![^\W\d])")
 _HIJRI = re.compile(rf"(\d\d?) (?:من )?({_any_of(HIJRI_MONTHS)}),? (1[345]\d\d)")
 # A weekday is redundant, so it may be in any language: "Di, 13 Oct 2026", "الثلاثا 13/10/2026".
 _WEEKDAY = re.compile(rf"(?!(?:{_HALF_OF_DAY}) )([^\W\d]+)(?:\.?[,،] ?|\.? )(?=\S)")
-_REGION = re.compile(r"(?:Africa|America|Asia|Europe)/\w+$")
+_REGION = re.compile(r"(?:Africa|America|Asia|Etc|Europe)/\w+$")
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 
 

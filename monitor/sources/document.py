@@ -6,7 +6,7 @@ from statistics import mode
 from xml.parsers import expat
 
 from monitor.core.errors import FeedError, NotAFeedError
-from monitor.sources.mending import PREFIX, REPAIRS, enclosed, substitute
+from monitor.sources.mending import PREFIX, TAG_REPAIRS, TEXT_REPAIRS, enclosed, substitute
 from monitor.text.decode import decode_xml
 
 MAX_ITEMS = 5_000
@@ -39,6 +39,7 @@ class Document:
     """How many entries its tags mark. A parser that returns fewer has lost some."""
     unclosed_sections: int
     is_well_formed: bool
+    """Whether its tags are in order, whatever slips in escaping its text had."""
     is_cut_off: bool
     ends_inside_entry: bool
 
@@ -68,14 +69,20 @@ def read_document(body: bytes, content_type: str = "") -> Document:
     *unended, tail = re.split(rf"(?i)<{re.escape(prefix)}{entry}[\s>]", tail)
     has_end = re.search(rf"(?i)</{PREFIX}?(?:rss|channel|rdf|feed|urlset)\b", tail)
     xml = enclosed(_unprefixed(text, prefix))
-    is_well_formed = _is_well_formed(xml)
+    if not (is_well_formed := _is_well_formed(xml)):
+        xml = substitute(xml, TEXT_REPAIRS)
+        is_well_formed = _is_well_formed(xml)
     is_cut_off = not (is_well_formed or has_end)
-    xml = xml if is_well_formed else substitute(xml, REPAIRS)
-    _check_limits(xml, starts)
+    inner = 0
+    if not is_well_formed:
+        xml = substitute(xml, TAG_REPAIRS)
+    elif _has_two_links_or_starts(ended, f"{re.escape(prefix)}{entry}"):
+        xml, inner = _without_inner_names(xml, entry)
+    _check_limits(xml, starts - inner)
     return Document(
         xml=xml,
         is_sitemap=is_sitemap,
-        entry_count=max(starts, len(ended)),
+        entry_count=max(starts, len(ended)) - inner,
         unclosed_sections=unclosed,
         is_well_formed=is_well_formed,
         is_cut_off=is_cut_off,
@@ -107,6 +114,42 @@ def _unprefixed(text: str, prefix: str) -> str:
         return text
     text = re.sub(r"""\sxmlns=("[^"<]*"|'[^'<]*')""", "", text)
     return text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
+
+
+def _has_two_links_or_starts(entries: list[str], name: str) -> bool:
+    """A quick test that spares most feeds the search for inner names."""
+    start = re.compile(rf"<{name}[\s>]")
+    parts = (start.split(entry) for entry in entries)
+    return any(len(part) > 2 or part[-1].count("<link") > 1 for part in parts)
+
+
+def _without_inner_names(xml: str, entry: str) -> tuple[str, int]:
+    """Renames the links and entries inside an entry's fields, and counts those entries.
+
+    feedparser would take an author's link, or a related article, for the entry's own.
+    """
+    data, parser = xml.encode(), expat.ParserCreate()
+    names = re.compile(f"link|({entry})")
+    places, inner = set(), 0
+    depths = [0]  # For each open element: 0 outside entries, 1 for an entry, 2 for its fields.
+
+    def start(name: str, _: object) -> None:
+        nonlocal inner
+        known, above = names.fullmatch(name), depths[-1]
+        is_entry = bool(known and known[1])
+        depths.append(1 if is_entry and above < 2 else above and above + 1)
+        if known and above >= 2:
+            places.add(parser.CurrentByteIndex)
+            inner += is_entry
+
+    def end(name: str) -> None:
+        if depths.pop() > 2 and names.fullmatch(name):
+            places.add(parser.CurrentByteIndex)
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.Parse(data, True)
+    tags = rf"</?(?:link|{entry})(?=[\s/>])".encode()
+    return re.sub(tags, lambda tag: tag[0] + b"_" * (tag.start() in places), data).decode(), inner
 
 
 def _is_well_formed(xml: str) -> bool:

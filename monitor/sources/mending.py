@@ -36,10 +36,14 @@ ESCAPES: list[Substitution] = [
 ]
 
 # These apply only to a feed that is not well formed.
-REPAIRS: list[Substitution] = [
+TEXT_REPAIRS: list[Substitution] = [
     # An & or a < in a CDATA section is text already, and must not be escaped twice.
     (r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)|\]\]>", lambda m: html.escape(m[1] or "", quote=False)),
     *ESCAPES,
+]
+
+# These apply only to one that is still not, so its tags are at fault.
+TAG_REPAIRS: list[Substitution] = [
     # A tag or a quotation that does not end would run on into the next entry.
     (rf"<(?!/?(?=[A-Za-z_]){_ATTRIBUTES}/?>)", "&lt;"),
     # After an unpaired HTML tag, feedparser can take a picture's title for the entry's.

@@ -82,7 +82,7 @@ def parse_feed(
 
 def _read(document: Document, url: str) -> tuple[str, list[RawEntry]]:
     if document.is_sitemap:
-        entries = read_sitemap(document.xml)
+        entries = read_sitemap(document)
         return entries[0].source if entries else "", entries
     return read_syndication(document, url)
 
@@ -109,10 +109,11 @@ def _fault(entry: RawEntry) -> str | None:
 
 
 def _item(entry: RawEntry, feed_url: str, published: Moment | None) -> Item:
+    # An XML writer escapes the CDATA marks that a template has put around a link.
+    link = entry.link.removeprefix("<![CDATA[").removesuffix("]]>")
     return Item(
         raw_title=entry.title,
-        url=(None if is_garbled(entry.link) else web_link(entry.link, feed_url))
-        or web_link(entry.permalink),
+        url=(None if is_garbled(link) else web_link(link, feed_url)) or web_link(entry.permalink),
         guid=guid_of(entry.guid),
         published=published.at if published else None,
         date_only=published.date_only if published else False,
@@ -141,6 +142,8 @@ class _DateReader:
         return None
 
     def _read(self, text: str, order: DayOrder | None) -> Moment:
+        # Drupal wraps a date in an escaped <time> tag, and ASP.NET escapes its plus sign.
+        text = plain_text(text[:MAX_TITLE_CHARACTERS]) if "<" in text or "&" in text else text
         return read_date(text, self.zone, force_zone=self.force_zone, order=order)
 
     @cached_property

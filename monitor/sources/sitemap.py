@@ -1,23 +1,27 @@
 """Google News sitemaps, and the indexes that list sitemaps."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from monitor.sources.document import Document
 from monitor.sources.fields import RawEntry
-from monitor.sources.mending import REPAIRS, enclosed, substitute
+from monitor.sources.mending import TAG_REPAIRS, TEXT_REPAIRS, enclosed, substitute
 
 T = TypeVar("T")
 
 
-def read_sitemap(xml: str) -> list[RawEntry]:
-    return _read_each("url", _entry, xml)
+def read_sitemap(document: Document) -> list[RawEntry]:
+    # The parser stops at broken XML, so it then starts afresh at each entry.
+    parts = [document.xml] if document.is_well_formed else re.split(r"(?=<url[\s>])", document.xml)
+    return [entry for part in parts for entry in _read_each("url", _entry, part)]
 
 
 def listed_sitemaps(index: str) -> list[str]:
-    xml = substitute(enclosed(index), REPAIRS)
+    xml = substitute(enclosed(index), [*TEXT_REPAIRS, *TAG_REPAIRS])
     return _read_each("sitemap", lambda sitemap: _text(sitemap, "loc"), xml)
 
 

@@ -16,7 +16,7 @@ _FIELDS = ("title", "link", "guid|id", "description|summary")
 # These are the names after renaming, with the times of publication before those of modification.
 _DATES = (
     "pubdate_", "published_", "issued_", "dcterms_issued_", "dc_date_", "dcterms_date_",
-    "news_publication_date_", "created_", "dcterms_created_", "atom_published_",
+    "news_publication_date_", "created_", "dcterms_created_", "atom_published_", "date_",
     "updated_", "modified_", "dcterms_modified_", "atom_updated_",
 )  # fmt: skip
 

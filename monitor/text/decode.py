@@ -21,6 +21,8 @@ _SPOILT_LINK = re.compile(
 )
 # This is what ال becomes when UTF-8 is read as windows-1256.
 _MISREAD_ARTICLE = "ط§ظ„"
+# This is a word that starts with ال, when windows-1256 is read as Latin-1.
+_ARABIC_AS_LATIN = re.compile("Çá[\xc1-\xed]{2}")
 
 
 def decode_xml(data: bytes, content_type: str = "") -> str:
@@ -30,6 +32,12 @@ def decode_xml(data: bytes, content_type: str = "") -> str:
     headers = EmailMessage()
     headers["Content-Type"] = content_type
     declared = (EncodingDetector.find_declared_encoding(data), headers.get_content_charset())
+    text = _by_field(data, declared)
+    # Servers and templates say Latin-1 by default, whatever the text is in.
+    return _by_field(data, ()) if _ARABIC_AS_LATIN.search(text) else text
+
+
+def _by_field(data: bytes, declared: Iterable[str | None]) -> str:
     return "".join(
         field.decode("ascii", "replace")
         if field.isascii() or _SPOILT_LINK.fullmatch(field)

@@ -206,6 +206,53 @@ def test_broken_attributes_mix_up_no_entries_and_each_loss_is_counted(write):
     assert len(feed.items) + len(feed.refused) == len(WHOLE)
 
 
+@pytest.mark.parametrize("write", ["sitemap"], indirect=True)
+def test_a_broken_tag_in_a_sitemap_costs_only_its_entry(write):
+    feed = parse(write(title="إطلاق خدمة <Metro> الجديدة"))
+    assert (read(feed), len(feed.refused)) == (WHOLE[1:], 1)
+
+
+@pytest.mark.parametrize("slip", ["", "<x:note>P & G</x:note>"])
+@pytest.mark.parametrize("place", ["before", "after"])
+@pytest.mark.parametrize(
+    "field",
+    [
+        "<author><name>سعد</name><link>https://news.example/saad</link></author>",
+        '<section><title>رياضة</title><link href="https://news.example/sport"/></section>',
+        "<related><item><title>خبر قديم</title><link>/old</link></item></related>",
+        "<tags><item>سياسة</item><entry>رياضة</entry></tags>",
+        "<image><url>https://news.example/a.jpg</url></image>",
+    ],
+    ids=range(5),
+)
+def test_links_and_entries_inside_a_field_are_not_the_feeds(write, place, field, slip):
+    assert_whole(parse(write(**{place: field + slip})))
+
+
+@pytest.mark.parametrize("write", ["rss", "rdf", "atom"], indirect=True)
+def test_a_slip_in_escaping_does_not_make_two_entries_of_one_with_two_links(write):
+    assert_whole(parse(write(after='<link href="https://news.example/amp"/>P & G')))
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        '&lt;time datetime="2026-10-13T09:00:00Z"&gt;Tue, 10/13/2026 - 09:00&lt;/time&gt;',
+        "<![CDATA[Tue, 13 Oct 2026 12:00:00 &#43;0300]]>",
+        "2026-10-13T12:00:00+3:00",
+        "Tue, 13 Oct 2026 09:00:00 Etc/UTC",
+    ],
+    ids=range(4),
+)
+def test_a_date_is_read_as_a_template_writes_it(write, date):
+    assert_whole(parse(write(date=date)))
+
+
+@pytest.mark.parametrize("write", ["rss"], indirect=True)
+def test_a_date_element_needs_no_prefix(write):
+    assert_whole(parse(write().replace("pubDate", "date")))
+
+
 def test_a_body_cut_anywhere_gives_only_whole_entries_and_says_so(write):
     body = write().encode()
     last_entry = body.index(TITLES[2].encode())
@@ -235,6 +282,8 @@ def test_a_bad_byte_costs_at_most_its_own_field(write, byte):
         ("cp1256", "", ""),
         ("cp1256", "utf-8", "utf-8"),
         ("cp1256", "windows-1256", "iso-8859-1"),
+        ("cp1256", "", "ISO-8859-1"),
+        ("cp1256", "windows-1252", ""),
         ("cp1256", "no-such", "nor-this"),
         ("utf-8", "windows-1256", "windows-1256"),
         ("utf-8", "", "iso-8859-1"),

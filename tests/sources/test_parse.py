@@ -128,6 +128,7 @@ def test_an_unusable_title_loses_only_its_own_item(title, cause):
     [
         ("<link>javascript:alert(1)</link>", None),
         ("<link>http://[broken</link>", None),
+        ("<link>&lt;![CDATA[https://news.example/7]]&gt;</link>", "https://news.example/7"),
         ("<guid>id-7</guid>", None),
         ("<guid>https://news.example/7</guid>", "https://news.example/7"),
         ("<link>7.html</link>", "https://news.example/feeds/7.html"),
