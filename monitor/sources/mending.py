@@ -17,6 +17,7 @@ _FIELD = f"{PREFIX}?(?:title|link|loc|guid|id|description|category|{_DATES})"
 _PROSE = "title|description|summary|content|content:encoded"
 _PEOPLE = "author|creator|publisher|webmaster|managingeditor"
 _TEXT = r"(?:[^<]++|<!\[CDATA\[[^<\]]*+\]\]>)*+"
+_FOREIGN = r"""xmlns=["'](?!["']|[^"'<>]{0,80}?(?i:atom|rss))"""
 _PERMALINK = r"<(guid|id)(?![^<>]*permalink\s*=\s*.false)(?:\s[^<>]*)?(?<!/)>"
 
 # XML forbids these characters. feedparser passes a NUL on, and the database refuses it.
@@ -56,6 +57,8 @@ TAG_REPAIRS: list[Substitution] = [
 
 # feedparser keeps an element as it is written only if it does not know the name.
 RENAMINGS: list[Substitution] = [
+    # feedparser would take a foreign title or link for the entry's own, if it has no prefix.
+    (rf"<(title|link)\s(?>[^<>]*?{_FOREIGN})[^<>]*+(?:(?<=/)>|>{_TEXT}</\1\s*>)", ""),
     # feedparser would resolve a GUID against xml:base, and the GUID identifies stored headlines.
     (rf"(?i){_PERMALINK}({_TEXT})</\1\s*>", r"<permalink>\2</permalink>"),
     # feedparser would parse every date, and let a time of modification overwrite <dc:date>.

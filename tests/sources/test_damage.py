@@ -222,8 +222,10 @@ def test_a_broken_tag_in_a_sitemap_costs_only_its_entry(write):
         "<related><item><title>خبر قديم</title><link>/old</link></item></related>",
         "<tags><item>سياسة</item><entry>رياضة</entry></tags>",
         "<image><url>https://news.example/a.jpg</url></image>",
+        '<title xmlns="urn:x">محليات</title><link xmlns="urn:x">https://news.example/local</link>',
+        '<link href="https://news.example/local" xmlns="urn:x"/>',
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_links_and_entries_inside_a_field_are_not_the_feeds(write, place, field, slip):
     assert_whole(parse(write(**{place: field + slip})))
