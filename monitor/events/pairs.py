@@ -90,15 +90,20 @@ def _differences(lexicon: Lexicon, ours: Array, theirs: Array) -> list[Array]:
     our_places, their_places = (each["places"][..., :_COMPARED] for each in (ours, theirs))
     our_vectors = lexicon.directions[our_rows] * np.float32(1 / 127**2)
     their_vectors = lexicon.directions[their_rows.reshape(len(ours), -1)].astype(np.float32)
-    # The axes are the headline, its candidate, their term and our term.
     cosines = (their_vectors @ our_vectors.transpose(0, 2, 1)).reshape(*their_rows.shape, -1)
-    our_rows, our_places = our_rows[:, None], our_places[:, None]
+    # NumPy is slow to reduce a short last axis, so the order becomes:
+    # their term, our term, the headline and its candidate.
+    cosines = np.ascontiguousarray(cosines.transpose(2, 3, 0, 1))
+    our_rows, our_places = (each.T[..., None].copy() for each in (our_rows, our_places))
+    their_rows, their_places = (
+        np.moveaxis(each, 2, 0).copy() for each in (their_rows, their_places)
+    )
 
     def among(our_chosen: Array, their_chosen: Array) -> Array:
-        return their_chosen[..., None] & our_chosen[..., None, :]
+        return their_chosen[:, None] & our_chosen
 
     our_names, their_names = lexicon.names[our_rows], lexicon.names[their_rows]
-    names = np.where(among(our_names, their_names), cosines, -1).max(axis=(2, 3))
+    names = np.where(among(our_names, their_names), cosines, -1).max(axis=(0, 1))
     columns = [np.where(names > -1, 1 - names, 0)]
     # The second turn leaves out names and tolls, which would hide a change in what has happened.
     for our_own, their_own in (
@@ -106,11 +111,11 @@ def _differences(lexicon: Lexicon, ours: Array, theirs: Array) -> list[Array]:
         (our_places * lexicon.happenings[our_rows], their_places * lexicon.happenings[their_rows]),
     ):
         alike, largest = cosines * among(our_own > 0, their_own > 0), []
-        for rows, places, axis in ((our_rows, our_own, 2), (their_rows, their_own, 3)):
+        for rows, places, axis in ((our_rows, our_own, 0), (their_rows, their_own, 1)):
             weights = lexicon.weights[rows] * (places & IN_TITLE)
             missing = weights * (1 - alike.max(axis=axis))
-            largest.append(missing.max(axis=2))
-            columns.append(missing.sum(axis=2) / (weights.sum(axis=2) + 1e-6))
+            largest.append(missing.max(axis=0))
+            columns.append(missing.sum(axis=0) / (weights.sum(axis=0) + 1e-6))
         columns += [*largest, np.minimum(*largest)]
     return columns
 
