@@ -22,7 +22,8 @@ from monitor.text.prefixes import ARTICLE, BI, LI, WA, attach, definite_prefixes
 FEATURES_VERSION = "1"
 VIEWS = 6
 MAX_WORDS = 64
-CACHED_WORDS = 40_000
+# A daemon fills the cache within days, so it is kept small.
+CACHED_WORDS = 2**14
 MAX_WORD_LENGTH = 24
 
 _KEYS = struct.Struct(f"={VIEWS}I")

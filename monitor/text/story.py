@@ -104,7 +104,7 @@ def _compound_number(match: re.Match[str]) -> str:
     return str(NUMBER_WORDS.get(match[1], 1) + NUMBER_WORDS.get(match[2], 10))
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**14)
 def _canonical(word: str) -> str:
     if word in _FILLERS:
         return ""
